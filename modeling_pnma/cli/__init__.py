@@ -1,0 +1,49 @@
+"""The `pnma` command. Each subcommand is a module with `add_arguments` and `run`, imported only when it is called."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+
+from ..errors import PnmaError
+
+COMMANDS = {
+    "label": "find the frames in text or in a corpus",
+    "evaluate": "score a model on an annotated corpus",
+    "score": "score one annotated file against another",
+    "convert": "write a corpus in another format",
+    "data": "download and prepare free corpora",
+}
+
+
+@contextmanager
+def one_line_errors(program: str) -> Iterator[None]:
+    """Ends the process without a traceback for what the user can mend."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes standard output again on exit, which would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(0)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (PnmaError, OSError) as error:
+        sys.exit(f"{program}: {' '.join(str(error).splitlines())}")
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(prog="pnma", description="Semantic role labelling: who did what to whom.")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if argv and argv[0] == name:
+            command = import_module(f"{__name__}.{name}")
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    arguments = parser.parse_args(argv)
+    with one_line_errors("pnma"):
+        arguments.run(arguments)

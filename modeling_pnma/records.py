@@ -1,0 +1,124 @@
+"""The one record: a sentence with its frames.
+
+Readers yield it, the model returns it, and writers, scorers and pictures take it. Ranges exclude their end.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+Style = Literal["spans", "heads"]
+Coverage = Literal["full", "partial", "none"]
+
+
+@dataclass(slots=True)
+class Argument:
+    """A role over a range of words. A head argument is a range of one word."""
+
+    role: str
+    words: tuple[int, int]
+    score: float | None = None
+    description: str | None = None
+    # The sentence that holds the argument fills in these three.
+    text: str = field(default="", compare=False)
+    start: int | None = field(default=None, compare=False)
+    end: int | None = field(default=None, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "role": self.role,
+            "text": self.text,
+            "words": list(self.words),
+            "start": self.start,
+            "end": self.end,
+            "score": self.score,
+            "description": self.description,
+        }
+
+
+@dataclass(slots=True)
+class Frame:
+    """One predicate and its arguments. `V` is never among the arguments; `C-V` can be."""
+
+    predicate: int
+    roleset: str | None = None
+    arguments: list[Argument] = field(default_factory=list)
+    score: float | None = None
+    lemma: str | None = None
+    # The range of `V` where it is more than the predicate's own word ("take off" in CoNLL-2005).
+    predicate_words: tuple[int, int] | None = None
+
+    @property
+    def verb_range(self) -> tuple[int, int]:
+        return self.predicate_words or (self.predicate, self.predicate + 1)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "predicate": self.predicate,
+            "predicate_words": list(self.verb_range),
+            "lemma": self.lemma,
+            "roleset": self.roleset,
+            "score": self.score,
+            "arguments": [argument.to_dict() for argument in self.arguments],
+        }
+
+
+@dataclass(slots=True)
+class Origin:
+    """Where a sentence was read, and what a writer needs to give the file's other columns back."""
+
+    path: str
+    line: int
+    format: str
+    kept: Any = None
+
+
+@dataclass(slots=True)
+class Sentence:
+    """Words with their frames, in the order of their predicates."""
+
+    words: list[str]
+    frames: list[Frame] = field(default_factory=list)
+    style: Style = "spans"
+    # Which of the predicates have frames: all, some (a frame file's example), or none because nobody looked.
+    coverage: Coverage = "full"
+    lemmas: list[str] | None = None
+    pos: list[str] | None = None
+    # For raw text: each word's characters in the whole input, and the input from the first word to the last.
+    offsets: list[tuple[int, int]] | None = None
+    text: str | None = None
+    origin: Origin | None = field(default=None, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        for frame in self.frames:
+            for argument in frame.arguments:
+                argument.text = self.text_of(*argument.words)
+                argument.start, argument.end = self.characters_of(*argument.words)
+
+    def characters_of(self, first: int, stop: int) -> tuple[int, int] | tuple[None, None]:
+        """The characters of the whole input that a range of words covers."""
+        if self.offsets is None:
+            return None, None
+        return self.offsets[first][0], self.offsets[stop - 1][1]
+
+    def text_of(self, first: int, stop: int) -> str:
+        """A range of words as it stood in the input, or joined by spaces when words were given."""
+        if self.offsets is None or self.text is None:
+            return " ".join(self.words[first:stop])
+        base = self.offsets[0][0]
+        return self.text[self.offsets[first][0] - base : self.offsets[stop - 1][1] - base]
+
+    def with_frames(self, frames: list[Frame], style: Style) -> "Sentence":
+        """The same words, columns and origin under another annotation."""
+        return replace(self, frames=frames, style=style, coverage="full")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "words": self.words,
+            "frames": [frame.to_dict() for frame in self.frames],
+            "style": self.style,
+            "coverage": self.coverage,
+            "lemmas": self.lemmas,
+            "pos": self.pos,
+            "text": self.text,
+            "offsets": None if self.offsets is None else [list(pair) for pair in self.offsets],
+        }
