@@ -3,10 +3,10 @@
 import re
 
 # One character for one, so that offsets survive.
-_STRAIGHT_QUOTES = str.maketrans(dict.fromkeys("‘’‚‛ʼ", "'") | dict.fromkeys("“”„‟", '"'))
+_STRAIGHT_QUOTES = str.maketrans(dict.fromkeys("‘’‚‛ʼ`´", "'") | dict.fromkeys("“”„‟", '"'))
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _BRACKET = re.compile("|".join(_BRACKETS))
-_ESCAPED_WORDS = {"``": '"', "''": '"', "`": "'", "/.": ".", "/?": "?", "/-": "-"}
+_ESCAPED_WORDS = {"''": '"', "/.": ".", "/?": "?", "/-": "-"}
 _ESCAPED_CHARACTER = re.compile(r"\\([/*])")
 
 

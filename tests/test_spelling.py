@@ -12,6 +12,7 @@ from modeling_pnma.spelling import plain_word
         ("``", '"'),
         ("''", '"'),
         ("`", "'"),
+        ("`s", "'s"),
         ("-LRB-", "("),
         ("-RSB-", "]"),
         (":-RRB-", ":)"),
