@@ -1,0 +1,98 @@
+"""Frames to tags and back. Tags exist only between here and the decoder."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .records import Argument, Frame, Style
+
+OUTSIDE = "O"
+BOUNDARIES = ("<BOA>", "<EOA>")
+NUMBERED_ROLE = re.compile(r"A(RG)?\d")
+
+
+def expressible(frame: "Frame", style: "Style") -> list["Argument"]:
+    """The arguments that one tag per word can hold. Of two that overlap, the earlier, then the longer, stays."""
+    taken = set(range(*frame.verb_range)) if style == "spans" else set()
+    kept = []
+    for argument in sorted(frame.arguments, key=lambda argument: (argument.words[0], -argument.words[1])):
+        if taken.isdisjoint(words := range(*argument.words)):
+            taken.update(words)
+            kept.append(argument)
+    return kept
+
+
+def bio_tags(frame: "Frame", length: int) -> list[str]:
+    tags = [OUTSIDE] * length
+    spans = [(argument.role, argument.words) for argument in expressible(frame, "spans")]
+    for role, (first, stop) in [("V", frame.verb_range), *spans]:
+        tags[first:stop] = [f"B-{role}"] + [f"I-{role}"] * (stop - first - 1)
+    return tags
+
+
+def head_tags(frame: "Frame", length: int, boundaries: bool) -> list[str]:
+    """With `boundaries`, the words just outside the stretch that holds predicate and arguments are marked."""
+    roles = {argument.words[0]: argument.role for argument in expressible(frame, "heads")}
+    if boundaries:
+        stretch = [frame.predicate, *roles]
+        roles |= dict(zip((min(stretch) - 1, max(stretch) + 1), BOUNDARIES, strict=True))
+    return [roles.get(position, OUTSIDE) for position in range(length)]
+
+
+class TagScheme:
+    """The tags of one model: BIO for spans, one per role for heads. Tag 0 is always `O`."""
+
+    def __init__(self, style: "Style", roles: Iterable[str], boundaries: bool = False) -> None:
+        self.style = style
+        self.boundaries = boundaries
+        # Per tag: its role, and the tag that carries its span on to the next word.
+        self.roles: list[str | None] = [None]
+        self.continuation: list[int | None] = [None]
+        self.names = [OUTSIDE]
+        if style == "spans":
+            for role in ["V", *roles]:
+                self.names += [f"B-{role}", f"I-{role}"]
+                self.roles += [role, role]
+                self.continuation += [len(self.names) - 1] * 2
+        else:
+            self.roles += roles
+            self.names += [role for role in self.roles if role is not None]
+            if boundaries:
+                self.names += BOUNDARIES
+                self.roles += [None, None]
+            self.continuation *= len(self.names)
+        self.ids = {name: tag for tag, name in enumerate(self.names)}
+        self.verb = self.ids["B-V"] if style == "spans" else None
+        # The tags that may open only once in a frame.
+        self.unique = {
+            tag for tag, name in enumerate(self.names) if style == "spans" and NUMBERED_ROLE.fullmatch(name[2:])
+        } - set(self.continuation)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def may_follow(self, previous: int | None, tag: int) -> bool:
+        """`previous` is None at the first word."""
+        is_inside = self.continuation[tag] == tag
+        return not is_inside or (previous is not None and self.continuation[previous] == tag)
+
+    def encode(self, frame: "Frame", length: int) -> list[int]:
+        """Roles that the scheme lacks become `O`."""
+        if self.style == "heads":
+            names = head_tags(frame, length, self.boundaries)
+        else:
+            # V opens on the predicate, so its part to the left of the predicate cannot be tagged.
+            names, first = bio_tags(frame, length), frame.verb_range[0]
+            names[first : frame.predicate + 1] = [OUTSIDE] * (frame.predicate - first) + ["B-V"]
+        return [self.ids.get(name, 0) for name in names]
+
+    def spans(self, tags: Sequence[int]) -> list[tuple[str, int, int]]:
+        """Role, first word and end of each span of a legal tag sequence, `V` included."""
+        found: list[tuple[str, int, int]] = []
+        for position, tag in enumerate(tags):
+            role = self.roles[tag]
+            if role is not None:
+                first = found.pop()[1] if self.continuation[tag] == tag else position
+                found.append((role, first, position + 1))
+        return found
