@@ -12,6 +12,8 @@ from modeling_pnma.records import Sentence
 from .archives import read_archive
 from .frame_examples import read_example
 
+FRAME_FILES_IN_ARCHIVE = "frames/*.xml"
+
 logger = logging.getLogger(__name__)
 
 
@@ -34,7 +36,7 @@ def read_frame_files(path: str | Path) -> dict[str, Roleset]:
     if path.is_dir():
         files = ((file.name, file.read_bytes()) for file in path.glob("*.xml"))
     else:
-        files = ((name.name, content) for name, content in read_archive(path, "frames/*.xml"))
+        files = ((name.name, content) for name, content in read_archive(path, FRAME_FILES_IN_ARCHIVE))
     rolesets: dict[str, Roleset] = {}
     malformed, skipped_examples = [], 0
     for name, content in sorted(files):
