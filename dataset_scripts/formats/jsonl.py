@@ -1,0 +1,62 @@
+"""JSON Lines: `Sentence.to_dict()`, one sentence a line."""
+
+import json
+import logging
+from collections.abc import Iterable, Iterator
+from typing import Any, TextIO
+
+from modeling_pnma.errors import PnmaError
+from modeling_pnma.records import Origin, Sentence
+
+from .checks import SentenceError
+from .objects import SENTENCE_KEYS, sentence_from_object, stale_texts
+
+logger = logging.getLogger(__name__)
+
+
+class JsonLines:
+    name = "jsonl"
+
+    def read(self, lines: Iterable[str], path: str) -> Iterator[Sentence]:
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                fields = _decode(line)
+                sentence = sentence_from_object(fields)
+            except SentenceError as error:
+                raise PnmaError(f"{path}:{number}: {error}") from None
+            for message in stale_texts(fields, sentence):
+                logger.warning("%s:%d: %s", path, number, message)
+            others = {key: value for key, value in fields.items() if key not in SENTENCE_KEYS}
+            sentence.origin = Origin(path, number, self.name, others)
+            yield sentence
+
+    def write(self, sentences: Iterable[Sentence], stream: TextIO) -> None:
+        for sentence in sentences:
+            stream.write(json.dumps(sentence.to_dict() | other_fields(sentence), ensure_ascii=False) + "\n")
+
+
+def other_fields(sentence: Sentence) -> dict[str, Any]:
+    """The top-level fields that came with the sentence and mean nothing to us."""
+    return sentence.origin.kept if sentence.origin and isinstance(sentence.origin.kept, dict) else {}
+
+
+def _decode(line: str) -> Any:
+    try:
+        value = json.loads(line.rstrip(), object_pairs_hook=_without_repeated_keys)
+        if "\\ud" in line or "\\uD" in line:
+            json.dumps(value, ensure_ascii=False).encode()  # Half a surrogate pair could never be written again.
+    except json.JSONDecodeError as error:
+        raise SentenceError(f"not one JSON object on one line: {error.msg} (column {error.colno})") from None
+    except (ValueError, RecursionError) as error:
+        raise SentenceError(f"unusable JSON: {error}") from None
+    return value
+
+
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise SentenceError(f"the key {next(key for key in keys if keys.count(key) > 1)!r} occurs twice in one object")
+    return fields

@@ -1,0 +1,51 @@
+"""Pairs role columns with predicates, in either style."""
+
+from collections.abc import Sequence
+
+from modeling_pnma.records import Argument, Frame, Sentence, Style
+
+from .blocks import Column
+from .brackets import read_brackets, write_brackets
+from .checks import ROLE, VERB, SentenceError
+from .heads import read_heads, write_heads
+
+
+def read_role_columns(frames: Sequence[Frame], columns: Sequence[Column], style: Style) -> None:
+    """Gives each frame the arguments in its column."""
+    if len(frames) != len(columns):
+        raise SentenceError(f"predicates and role columns disagree: {len(frames)} against {len(columns)}")
+    read = read_brackets if style == "spans" else read_heads
+    for frame, column in zip(frames, columns, strict=True):
+        frame.arguments = read(column)
+        _take_out_verb(frame)
+    for number, frame in enumerate(frames, 1):
+        # PropBank has a few V beside their predicate (on "two" in "two - timing"), so only this much is an error.
+        first, stop = frame.verb_range
+        if not first <= frame.predicate < stop and any(first <= other.predicate < stop for other in frames):
+            raise SentenceError(
+                f"predicates and role columns disagree: role column {number} has its V on another predicate", first
+            )
+
+
+def _take_out_verb(frame: Frame) -> None:
+    verbs = [span for span in frame.arguments if span.role == VERB]
+    if not verbs:
+        return
+    verb = next((span for span in verbs if span.words[0] <= frame.predicate < span.words[1]), verbs[0])
+    frame.arguments = [span for span in frame.arguments if span is not verb]
+    if verb.words != frame.verb_range:
+        frame.predicate_words = verb.words
+    for further_piece in verbs:
+        further_piece.role = f"C-{VERB}"
+
+
+def write_role_columns(sentence: Sentence, style: Style, marks_verb: bool) -> list[Column]:
+    write = write_brackets if style == "spans" else write_heads
+    columns: list[Column] = []
+    for frame in sorted(sentence.frames, key=lambda frame: frame.predicate):
+        for argument in frame.arguments:
+            if not ROLE.fullmatch(argument.role):
+                raise SentenceError(f"a column cannot hold the role {argument.role!r}")
+        verb = [Argument(VERB, frame.verb_range)] if marks_verb else []
+        columns.append(write([*frame.arguments, *verb], len(sentence.words)))
+    return columns

@@ -1,0 +1,126 @@
+"""Turns what a user names (files, folders, globs, standard input) into files, and files into lines."""
+
+import glob
+import gzip
+import io
+import logging
+import re
+import sys
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from modeling_pnma.errors import PnmaError
+
+logger = logging.getLogger(__name__)
+
+Inputs = str | Path | Sequence[str | Path]
+
+STANDARD_INPUT = "-"
+CORPUS_NAME = re.compile(r"(?!readme|licen[cs]e).*\.(\w*conll\w*|\w*skel|props|words|jsonl|txt|tsv)(\.gz)?", re.I)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One corpus file. A CoNLL-2005 `.props` file may have its words in a second one."""
+
+    path: str
+    words_path: str | None = None
+
+    @property
+    def name(self) -> str:
+        return "standard input" if self.path == STANDARD_INPUT else self.path
+
+    @property
+    def paths(self) -> list[str]:
+        return [self.path] if self.words_path is None else [self.path, self.words_path]
+
+
+def find_sources(inputs: Inputs) -> list[Source]:
+    """The files in the order given; those of one folder or glob in the order of their names."""
+    names = [inputs] if isinstance(inputs, str | Path) else inputs
+    if not names:
+        raise PnmaError("no input file was given")
+    paths = [path for name in names for path in _expand(str(name))]
+    given = {Path(path).resolve() for path in paths}
+    sources = []
+    for path in paths:
+        props_path = _partner(path, "words", "props")
+        if props_path is None:
+            sources.append(Source(path, _partner(path, "props", "words")))
+        elif Path(props_path).resolve() not in given:
+            sources.append(Source(props_path, path))
+    return sources
+
+
+def has_suffix(path: str, suffix: str) -> bool:
+    return path.removesuffix(".gz").endswith(f".{suffix}")
+
+
+def read_lines(source: Source) -> Iterator[str]:
+    try:
+        with _open(source.path) as stream:
+            yield from stream
+    except UnicodeDecodeError as error:
+        raise PnmaError(f"{source.name}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise PnmaError(f"{source.name}: a broken gzip file ({error})") from None
+    except OSError as error:
+        raise PnmaError(f"{source.name}: {error.strerror or error}") from None
+
+
+@contextmanager
+def _open(path: str) -> Iterator[TextIO]:
+    if path == STANDARD_INPUT:
+        stream = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
+        try:
+            yield stream
+        finally:
+            stream.detach()  # Otherwise the wrapper closes standard input.
+    else:
+        opener = gzip.open if path.endswith(".gz") else open
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            yield file
+
+
+def _expand(name: str) -> list[str]:
+    if name == STANDARD_INPUT:
+        return [name]
+    # A file's own name may hold the characters of a pattern.
+    matches = [name] if name and Path(name).exists() else sorted(glob.glob(name, recursive=True))  # noqa: PTH207
+    if not matches:
+        raise PnmaError(f"{name}: no such file or folder")
+    paths = (path for match in matches for path in (_files_in(Path(match)) if Path(match).is_dir() else [match]))
+    # `**` matches both a folder and its files.
+    return list(dict.fromkeys(str(Path(path)) for path in paths))
+
+
+def _files_in(folder: Path) -> list[str]:
+    found = glob.glob("**", root_dir=folder, recursive=True)  # noqa: PTH207 (Path.glob would take hidden files too)
+    files = sorted(path for name in found if not (path := folder / name).is_dir())
+    corpora = [path for path in files if CORPUS_NAME.fullmatch(path.name) and not _is_filled_skeleton(path)]
+    if not corpora:
+        raise PnmaError(f"{folder}: no file in this folder is named like a corpus; name the files, or give a glob")
+    if others := sorted(set(files) - set(corpora)):
+        logger.warning("%s: left out %d of %d files, such as %s", folder, len(others), len(files), others[0].name)
+    return [str(path) for path in corpora]
+
+
+def _is_filled_skeleton(path: Path) -> bool:
+    """The scripts of CoNLL-2012 and PropBank write each filled file beside its skeleton."""
+    return path.name.endswith("_skel") and path.with_name(path.name.removesuffix("skel") + "conll").exists()
+
+
+def _partner(path: str, own: str, other: str) -> str | None:
+    """The other half of a pair: beside it, or in a folder of its own as the shared task laid them out."""
+    if not has_suffix(path, own):
+        return None
+    file = Path(path)
+    name = file.name.removesuffix(".gz").removesuffix(own) + other
+    folders = [file.parent, file.parent.with_name(other)] if file.parent.name == own else [file.parent]
+    endings = [".gz", ""] if path.endswith(".gz") else ["", ".gz"]
+    candidates = (folder / (name + ending) for folder in folders for ending in endings)
+    return next((str(candidate) for candidate in candidates if candidate.is_file()), None)

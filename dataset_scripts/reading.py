@@ -1,0 +1,61 @@
+"""Streams sentences from corpus files."""
+
+import logging
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from modeling_pnma.errors import PnmaError
+from modeling_pnma.records import Sentence
+
+from .formats import READERS, find_format
+from .formats.checks import MISSING_WORD, place_of
+from .formats.conll2005 import Conll2005, Words
+from .formats.detection import SAMPLE_LINES, detect_format
+from .inputs import Inputs, Source, find_sources, has_suffix, read_lines
+
+logger = logging.getLogger(__name__)
+
+
+def read_sentences(inputs: Inputs, format: str | None = None) -> Iterator[Sentence]:
+    """Reads files, gzip files, folders, globs, or "-" for standard input. Each file's content tells its format."""
+    if format is not None:
+        find_format(format, READERS)
+    return chain.from_iterable(read_source(source, format) for source in find_sources(inputs))
+
+
+def read_source(source: Source, format: str | None) -> Iterator[Sentence]:
+    is_empty = True
+    for sentence in _parse(source, format):
+        is_empty = False
+        yield sentence
+    if is_empty:
+        logger.warning("%s: the file holds no sentence", source.name)
+
+
+def _parse(source: Source, format: str | None) -> Iterator[Sentence]:
+    lines = read_lines(source)
+    if format in (None, Conll2005.name):
+        if source.words_path is not None:
+            return Conll2005().read_pair(lines, source.name, read_lines(Source(source.words_path)), source.words_path)
+        if has_suffix(source.path, "words"):
+            return Words().read(lines, source.name)
+    if format is not None:
+        return READERS[format].read(lines, source.name)
+    sample = list(islice(lines, SAMPLE_LINES))
+    return detect_format(sample, source.name).read(chain(sample, lines), source.name)
+
+
+def has_words(sentence: Sentence) -> bool:
+    """False for a skeleton or a bare `.props` file, whose words all read `[WORD]`."""
+    return not sentence.words or any(word != MISSING_WORD for word in sentence.words)
+
+
+def require_words(sentence: Sentence) -> None:
+    """Refuses a sentence that can be scored and converted, but that a model could not read."""
+    if has_words(sentence):
+        return
+    if sentence.origin is not None and sentence.origin.format == Conll2005.name:
+        cause = "the propositions have no words; put a .words file of the same name beside the .props file"
+    else:
+        cause = f"an unfilled skeleton, with {MISSING_WORD} for every word; fill in the words first"
+    raise PnmaError(f"{place_of(sentence, 1)}: {cause}")
