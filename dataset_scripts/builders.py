@@ -40,7 +40,7 @@ class PnmaCorpus(datasets.GeneratorBasedBuilder):
     def __init__(self, sources: list[Source], format: str | None, cache_dir: str | Path | None = None) -> None:
         self.sources, self.format = sources, format
         self.key = self._compute_key()
-        super().__init__(config_name=self.key, cache_dir=None if cache_dir is None else str(cache_dir))
+        super().__init__(None if cache_dir is None else str(cache_dir), dataset_name="pnma", config_name=self.key)
 
     def _compute_key(self) -> str:
         contents = _digests(Path(path) for source in self.sources for path in source.paths)

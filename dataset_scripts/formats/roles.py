@@ -18,13 +18,15 @@ def read_role_columns(frames: Sequence[Frame], columns: Sequence[Column], style:
     for frame, column in zip(frames, columns, strict=True):
         frame.arguments = read(column)
         _take_out_verb(frame)
-    for number, frame in enumerate(frames, 1):
-        # PropBank has a few V beside their predicate (on "two" in "two - timing"), so only this much is an error.
-        first, stop = frame.verb_range
-        if not first <= frame.predicate < stop and any(first <= other.predicate < stop for other in frames):
-            raise SentenceError(
-                f"predicates and role columns disagree: role column {number} has its V on another predicate", first
-            )
+    _check_order(frames)
+
+
+def _check_order(frames: Sequence[Frame]) -> None:
+    # PropBank has a few V beside their predicate (on "two" in "two - timing"), so one stray V is no error.
+    strays = [frame for frame in frames if frame.predicate not in range(*frame.verb_range)]
+    for frame in strays:
+        if any(other.predicate in range(*frame.verb_range) for other in strays):
+            raise SentenceError("the role columns are not in the order of their predicates", frame.verb_range[0])
 
 
 def _take_out_verb(frame: Frame) -> None:
