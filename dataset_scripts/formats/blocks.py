@@ -3,12 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+
+from modeling_pnma.errors import PnmaError
 
 from .checks import SentenceError
 
 Row = list[str]
 Column = Sequence[str]
+# A comment, or a row that is no word, after the number of words that come before it.
+Aside = tuple[int, str | Row]
 
 PADDING = " \t\r\n"
 DOCUMENT_MARKS = ("#begin document", "#end document")
@@ -21,8 +26,7 @@ class Block:
 
     rows: list[Row] = field(default_factory=list)
     line_numbers: list[int] = field(default_factory=list)
-    # Comments, and rows that are no words, each with the number of words before it.
-    asides: list[tuple[int, str | Row]] = field(default_factory=list)
+    asides: list[Aside] = field(default_factory=list)
     # Comments at the end of the file or document.
     closing: list[str] = field(default_factory=list)
     # Every column but the role columns, by name. The format fills this in.
@@ -41,6 +45,18 @@ class Block:
         if len(columns) < least_width:
             raise SentenceError(f"too few columns: {len(columns)}, where the format has at least {least_width}")
         return columns
+
+
+@contextmanager
+def faults_located(block: Block, path: str) -> Iterator[None]:
+    try:
+        yield
+    except SentenceError as error:
+        raise PnmaError(f"{path}:{block.line_numbers[error.row]}: {error}") from None
+
+
+def is_blank(column: Column) -> bool:
+    return {"_", "-", "*"}.issuperset(column)
 
 
 def split_at_spaces(line: str) -> Row:

@@ -1,13 +1,13 @@
 """What all the column formats share: one word a line, named columns, then one role column for each predicate."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import ClassVar, TextIO
 
 from modeling_pnma.errors import PnmaError
 from modeling_pnma.records import Frame, Origin, Sentence, Style
 
-from .blocks import PADDING, Block, Column, Row, read_blocks, split_at_spaces
+from .blocks import PADDING, Aside, Block, Column, Row, faults_located, is_blank, read_blocks, split_at_spaces
 from .checks import MISSING_WORD, SentenceError, check_frames, place_of
 from .heads import BLANKS
 from .roles import read_role_columns, write_role_columns
@@ -63,11 +63,9 @@ class ColumnFormat:
         # Test input has predicates and no role columns. Among sentences that do have them, that is damage.
         first_line: dict[bool, int] = {}
         for block in blocks:
-            try:
+            with faults_located(block, path):
                 sentence = self.parse(block, path)
-            except SentenceError as error:
-                raise PnmaError(f"{path}:{block.line_numbers[error.row]}: {error}") from None
-            if sentence.frames and not _says_not_annotated(block):
+            if sentence.frames and not _says_not_annotated(block.asides):
                 first_line.setdefault(sentence.coverage == "full", block.line_numbers[0])
                 if len(first_line) == 2:
                     raise PnmaError(
@@ -85,8 +83,8 @@ class ColumnFormat:
         frames = self.find_predicates(columns)
         if role_columns:
             read_role_columns(frames, role_columns, self.style)
-        is_annotated = bool(role_columns) or (not frames and self.annotation_names[-1] in columns)
-        if _says_not_annotated(block):
+        is_annotated = bool(role_columns) or (not frames and self._can_mark_predicates(columns))
+        if _says_not_annotated(block.asides):
             if any(frame.arguments for frame in frames):
                 raise SentenceError(f"the sentence has roles, but {NOT_ANNOTATED!r} says not; remove that comment")
             is_annotated = False
@@ -100,6 +98,9 @@ class ColumnFormat:
             pos=_if_filled(columns.get("pos"), words, []) or _if_filled(columns.get("upos"), words, []),
             origin=Origin(path, block.line_numbers[0], self.name, block),
         )
+
+    def _can_mark_predicates(self, names: Collection[str]) -> bool:
+        return any(name in names for name in self.annotation_names)
 
     def write(self, sentences: Iterable[Sentence], stream: TextIO) -> None:
         for number, sentence in enumerate(sentences, 1):
@@ -129,7 +130,7 @@ class ColumnFormat:
             return list(block.columns)
         return self.column_names + self.names_after_roles
 
-    def asides_for(self, sentence: Sentence) -> list[tuple[int, str | Row]]:
+    def asides_for(self, sentence: Sentence) -> list[Aside]:
         block = self.own_block(sentence)
         return block.asides if block else []
 
@@ -137,19 +138,26 @@ class ColumnFormat:
         own_block = self.own_block(sentence)
         rows = self._rows_of(sentence, number)
         lines = [self._line_of(row) for row in rows]
-        asides = self.asides_for(sentence)
-        if sentence.coverage != "none":
-            asides = [(position, aside) for position, aside in asides if not _is_not_annotated(aside)]
-        elif self.has_comments and not own_block and not any(_is_not_annotated(aside) for _, aside in asides):
-            asides = [(0, NOT_ANNOTATED), *asides]
-        for position, aside in reversed(asides):
+        for position, aside in reversed(self._asides_telling_coverage(sentence)):
             padded = aside if isinstance(aside, str) else "\t".join(aside + [self.blank] * (len(rows[0]) - len(aside)))
             lines.insert(position, padded)
         return "\n".join([*lines, "", *(own_block.closing if own_block else []), ""])
 
+    def _asides_telling_coverage(self, sentence: Sentence) -> list[Aside]:
+        asides = self.asides_for(sentence)
+        if sentence.coverage != "none":
+            return [aside for aside in asides if not _says_not_annotated([aside])]
+        is_test_input = self.own_block(sentence) and sentence.frames
+        looks_annotated = not is_test_input and self._can_mark_predicates(self.names_for(sentence))
+        if looks_annotated and self.has_comments and not _says_not_annotated(asides):
+            return [(0, NOT_ANNOTATED), *asides]
+        return asides
+
     def _rows_of(self, sentence: Sentence, number: int) -> list[Row]:
         block, own_block = kept_block(sentence), self.own_block(sentence)
-        known = self.default_columns(sentence, number) | (block.columns if block else {})
+        known = self.default_columns(sentence, number)
+        if block is not None:
+            known |= {name: column for name, column in block.columns.items() if own_block or not is_blank(column)}
         if own_block is None or self.words_of(own_block.columns) != sentence.words:
             known["word"] = sentence.words
         known |= self.annotation_columns(sentence)
@@ -180,12 +188,8 @@ def kept_block(sentence: Sentence) -> Block | None:
     return block if isinstance(block, Block) and len(block.line_numbers) == len(sentence.words) else None
 
 
-def _is_not_annotated(aside: str | Row) -> bool:
-    return isinstance(aside, str) and _NOT_ANNOTATED.fullmatch(aside) is not None
-
-
-def _says_not_annotated(block: Block) -> bool:
-    return any(_is_not_annotated(aside) for _, aside in block.asides)
+def _says_not_annotated(asides: list[Aside]) -> bool:
+    return any(isinstance(line, str) and _NOT_ANNOTATED.fullmatch(line) for _, line in asides)
 
 
 def _if_filled(column: Column | None, words: list[str], frames: list[Frame]) -> list[str] | None:

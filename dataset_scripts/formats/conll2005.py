@@ -7,7 +7,7 @@ from itertools import zip_longest
 from modeling_pnma.errors import PnmaError
 from modeling_pnma.records import Frame, Sentence
 
-from .blocks import Block, Column, Row
+from .blocks import Block, Column, Row, faults_located
 from .brackets import is_bracket
 from .checks import MISSING_WORD, SentenceError
 from .columns import ColumnFormat
@@ -63,26 +63,21 @@ class Conll2005(ColumnFormat):
         self, props_lines: Iterable[str], props_path: str, words_lines: Iterable[str], words_path: str
     ) -> Iterator[Sentence]:
         def joined() -> Iterator[Block]:
-            for props, words in zip_longest(self.blocks(props_lines), Words().read(words_lines, words_path)):
-                if props is None:
-                    raise PnmaError(f"{words_path}:{words.origin.line}: {props_path} ends before this sentence")
-                place = f"{props_path}:{props.line_numbers[0]}"
-                if words is None:
-                    raise PnmaError(f"{place}: {words_path} ends before this sentence")
-                if len(words.words) != len(props.rows):
+            for props, words in zip_longest(self.blocks(props_lines), self.blocks(words_lines)):
+                if props is None or words is None:
+                    longer, shorter = (props_path, words_path) if props else (words_path, props_path)
+                    raise PnmaError(f"{longer}:{(props or words).line_numbers[0]}: {shorter} ends before this sentence")
+                with faults_located(words, words_path):
+                    _check_one_word_a_line(words)
+                if len(words.rows) != len(props.rows):
                     raise PnmaError(
-                        f"{place}: the sentence has {len(props.rows)} rows, "
-                        f"but {len(words.words)} words at {words_path}:{words.origin.line}"
+                        f"{props_path}:{props.line_numbers[0]}: the sentence has {len(props.rows)} rows, "
+                        f"but {len(words.rows)} words at {words_path}:{words.line_numbers[0]}"
                     )
-                props.rows = [[word, *row] for word, row in zip(words.words, props.rows, strict=True)]
+                props.rows = [word + row for word, row in zip(words.rows, props.rows, strict=True)]
                 yield props
 
         return self.parse_blocks(joined(), props_path)
-
-    def check(self, sentence: Sentence) -> None:
-        super().check(sentence)
-        if sentence.coverage == "none" and not sentence.frames and "target" in self.names_for(sentence):
-            raise SentenceError("the sentence is not annotated, which the format cannot say; write it as words")
 
     def names_for(self, sentence: Sentence) -> Sequence[str]:
         block = self.own_block(sentence)
@@ -117,20 +112,24 @@ class Words(Conll2005):
     """The other half: one word a line."""
 
     def name_columns(self, block: Block) -> list[Column]:
-        for index, row in enumerate(block.rows):
-            if len(row) != 1:
-                raise SentenceError(f"{len(row)} columns, where a .words file has one word a line", index)
+        _check_one_word_a_line(block)
         block.columns = {"word": block.transpose(1)[0]}
         return []
 
     def check(self, sentence: Sentence) -> None:
-        ColumnFormat.check(self, Sentence(sentence.words))
+        super().check(Sentence(sentence.words))
 
     def names_for(self, sentence: Sentence) -> Sequence[str]:
         return ["word"]
 
     def role_columns(self, sentence: Sentence) -> list[Column]:
         return []
+
+
+def _check_one_word_a_line(block: Block) -> None:
+    for index, row in enumerate(block.rows):
+        if len(row) != 1:
+            raise SentenceError(f"{len(row)} columns, where a .words file has one word a line", index)
 
 
 def _holds_senses(column: Column, targets: Column) -> bool:

@@ -13,11 +13,8 @@ class Conll2009(DependencyFormat):
     least_width = 12
 
     def fits(self, row: Row) -> bool:
-        return (
-            len(row) >= self.least_width
-            and row[0].isdecimal()
-            and not row[6].isdecimal()
-            and is_head(row[8])
-            and is_head(row[9])
-            and (len(row) == self.least_width or row[12] in FLAGS)
-        )
+        if len(row) < self.least_width or not row[0].isdecimal() or row[6].isdecimal():
+            return False
+        if len(row) == self.least_width:
+            return row[8].isdecimal() or row[9].isdecimal()
+        return is_head(row[8]) and is_head(row[9]) and row[12] in FLAGS

@@ -66,7 +66,8 @@ _ARGUMENT_KEYS = {
 def sentence_from_object(fields: Any) -> Sentence:
     """A null counts as a missing key. Unknown keys are allowed only at the top level."""
     _check(fields, SENTENCE_KEYS, ("words",), "the sentence", allows_others=True)
-    words, style = fields["words"], fields.get("style") or "spans"
+    words = fields["words"]
+    style: Style = fields.get("style") or "spans"
     for key in ("lemmas", "pos", "offsets"):
         if fields.get(key) is not None and len(fields[key]) != len(words):
             raise SentenceError(f'"{key}" has {len(fields[key])} entries for {len(words)} words')

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from modeling_pnma.records import Frame, Sentence
 
-from .blocks import Block, Column, Row
+from .blocks import Aside, Block, Column, Row
 from .checks import SentenceError
 from .columns import kept_block
 from .dependency import FLAGS, IS_PREDICATE, DependencyFormat, is_head
@@ -30,7 +30,7 @@ class Universal(DependencyFormat):
 
     def _set_aside_ranges_and_empty_nodes(self, block: Block) -> None:
         width = len(self.column_names) - len(self.annotation_names)
-        asides: list[tuple[int, str | Row]] = []
+        asides: list[Aside] = []
         word_rows: list[int] = []
         for index, row in enumerate([*block.rows, None]):
             asides += [(len(word_rows), comment) for position, comment in block.asides if position == index]
@@ -48,7 +48,7 @@ class Universal(DependencyFormat):
         block.rows = [block.rows[index] for index in word_rows]
         block.line_numbers = [block.line_numbers[index] for index in word_rows]
 
-    def asides_for(self, sentence: Sentence) -> list[tuple[int, str | Row]]:
+    def asides_for(self, sentence: Sentence) -> list[Aside]:
         block = kept_block(sentence)
         if block is None or "upos" not in block.columns or self.own_block(sentence):
             return super().asides_for(sentence)

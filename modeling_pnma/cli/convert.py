@@ -1,9 +1,13 @@
 """`pnma convert`: writes a corpus in another format."""
 
 import argparse
+import sys
+from collections.abc import Iterator
 
 from dataset_scripts import FORMATS, OUTPUT_FORMATS, read_sentences, write_sentences
+from dataset_scripts.losses import left_behind
 
+from ..records import Sentence
 from .output import open_output
 
 
@@ -16,5 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     sentences = read_sentences(arguments.files, arguments.format)
+    losses: set[str] = set()
+
+    def noting_losses() -> Iterator[Sentence]:
+        for sentence in sentences:
+            losses.update(left_behind(sentence, arguments.to))
+            yield sentence
+
     with open_output(arguments.output) as stream:
-        write_sentences(sentences, arguments.to, stream)
+        write_sentences(noting_losses(), arguments.to, stream)
+    if losses:
+        print(f"pnma: not carried over to {arguments.to}: {', '.join(sorted(losses))}", file=sys.stderr)

@@ -1,0 +1,58 @@
+"""Names what a sentence holds and a format has no place for, so that a conversion can say so."""
+
+from collections.abc import Iterator
+
+from modeling_pnma.records import Sentence
+
+from .formats import WRITERS, find_format
+from .formats.blocks import is_blank
+from .formats.columns import ColumnFormat, kept_block
+from .formats.jsonl import other_fields
+
+# What these columns say is in the record itself.
+_IN_RECORD = {"id", "index", "word", "lemma", "pos", "target", "sense", "roleset", "predicate flag"}
+
+
+def left_behind(sentence: Sentence, format: str) -> set[str]:
+    writer = find_format(format, WRITERS)
+    if not isinstance(writer, ColumnFormat):
+        return set(_lost_from_file(sentence, None))
+    return {*_lost_from_file(sentence, writer), *_lost_from_record(sentence, writer)}
+
+
+def _lost_from_file(sentence: Sentence, writer: ColumnFormat | None) -> Iterator[str]:
+    block = kept_block(sentence)
+    if block is None:
+        return
+    held = _IN_RECORD.union(writer.names_for(sentence) if writer else ())
+    for name, column in block.columns.items():
+        if name not in held and not is_blank(column) and list(column) not in (sentence.lemmas, sentence.pos):
+            yield name
+    if not (writer and writer.asides_for(sentence)):
+        for _, line in block.asides:
+            yield "comments" if isinstance(line, str) else "multiword ranges and empty nodes"
+
+
+def _lost_from_record(sentence: Sentence, writer: ColumnFormat) -> Iterator[str]:
+    names = set(writer.names_for(sentence))
+    frames = sentence.frames
+    arguments = [argument for frame in frames for argument in frame.arguments]
+    yield from (f"the field {key!r}" for key in other_fields(sentence))
+    if names.isdisjoint(writer.annotation_names):
+        is_lost = {"frames": bool(frames)}
+    else:
+        is_lost = {
+            "rolesets": names.isdisjoint(["roleset", "sense"]) and any(frame.roleset for frame in frames),
+            "lemmas that differ from their roleset's": "sense" in names
+            and any(f.lemma and f.roleset and not f.roleset.startswith(f"{f.lemma}.") for f in frames),
+            "ranges of V": not writer.marks_verb and any(frame.predicate_words for frame in frames),
+            "which sentences are not annotated": not writer.has_comments and sentence.coverage == "none" and not frames,
+        }
+    is_lost |= {
+        "lemmas": "lemma" not in names and sentence.lemmas is not None,
+        "pos": "pos" not in names and sentence.pos is not None,
+        "text and offsets": sentence.text is not None or sentence.offsets is not None,
+        "scores": any(f.score is not None for f in frames) or any(a.score is not None for a in arguments),
+        "role descriptions": any(argument.description for argument in arguments),
+    }
+    yield from (name for name, lost in is_lost.items() if lost)
