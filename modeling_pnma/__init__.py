@@ -1,6 +1,37 @@
 """Semantic role labelling with a nearest-neighbour memory."""
 
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .errors import PnmaError
 from .records import Argument, Frame, Sentence
 
-__all__ = ["Argument", "Frame", "PnmaError", "Sentence"]
+if TYPE_CHECKING:
+    from .configuration import PnmaConfig
+    from .model import PnmaModel
+    from .pipeline import SemanticRolePipeline
+
+__all__ = ["Argument", "Frame", "PnmaConfig", "PnmaError", "PnmaModel", "SemanticRolePipeline", "Sentence", "load"]
+
+# Importing these takes seconds, which commands that need no model should not pay.
+_NEED_TORCH = {"PnmaConfig": "configuration", "PnmaModel": "model", "SemanticRolePipeline": "pipeline"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _NEED_TORCH:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_NEED_TORCH[name]}"), name)
+
+
+def load(path_or_repo: str | os.PathLike[str], *, device: str | None = None, **options: Any) -> "PnmaModel":
+    """Loads a checkpoint with this package's code, running none of the checkpoint's, onto a GPU if there is one.
+
+    `options` are those of `from_pretrained`, such as `revision`.
+    """
+    import torch
+
+    from .model import PnmaModel
+
+    model = PnmaModel.from_pretrained(path_or_repo, **options)
+    return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))

@@ -6,6 +6,9 @@ Readers yield it, the model returns it, and writers, scorers and pictures take i
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from .allennlp_view import to_allennlp
+from .html_view import sentence_html
+
 Style = Literal["spans", "heads"]
 Coverage = Literal["full", "partial", "none"]
 
@@ -94,6 +97,14 @@ class Sentence:
                 argument.text = self.text_of(*argument.words)
                 argument.start, argument.end = self.characters_of(*argument.words)
 
+    @property
+    def predicates(self) -> list[int]:
+        return [frame.predicate for frame in self.frames]
+
+    def place(self, number: int) -> str:
+        """How a message names this sentence, the `number`th of its input."""
+        return f"{self.origin.path}:{self.origin.line}" if self.origin else f"sentence {number}"
+
     def characters_of(self, first: int, stop: int) -> tuple[int, int] | tuple[None, None]:
         """The characters of the whole input that a range of words covers."""
         if self.offsets is None:
@@ -122,3 +133,10 @@ class Sentence:
             "text": self.text,
             "offsets": None if self.offsets is None else [list(pair) for pair in self.offsets],
         }
+
+    def to_allennlp(self) -> dict[str, Any]:
+        """The shape that AllenNLP's SRL predictor returns."""
+        return to_allennlp(self)
+
+    def _repr_html_(self) -> str:
+        return sentence_html(self)

@@ -12,9 +12,15 @@ BOUNDARIES = ("<BOA>", "<EOA>")
 NUMBERED_ROLE = re.compile(r"A(RG)?\d")
 
 
+def _verb(frame: "Frame") -> tuple[int, int]:
+    """In tags, V always opens on the predicate, although a corpus may start it earlier or put it elsewhere."""
+    first, stop = frame.verb_range
+    return frame.predicate, stop if first <= frame.predicate < stop else frame.predicate + 1
+
+
 def expressible(frame: "Frame", style: "Style") -> list["Argument"]:
     """The arguments that one tag per word can hold. Of two that overlap, the earlier, then the longer, stays."""
-    taken = set(range(*frame.verb_range)) if style == "spans" else set()
+    taken = set(range(*_verb(frame))) if style == "spans" else set()
     kept = []
     for argument in sorted(frame.arguments, key=lambda argument: (argument.words[0], -argument.words[1])):
         if taken.isdisjoint(words := range(*argument.words)):
@@ -26,7 +32,7 @@ def expressible(frame: "Frame", style: "Style") -> list["Argument"]:
 def bio_tags(frame: "Frame", length: int) -> list[str]:
     tags = [OUTSIDE] * length
     spans = [(argument.role, argument.words) for argument in expressible(frame, "spans")]
-    for role, (first, stop) in [("V", frame.verb_range), *spans]:
+    for role, (first, stop) in [("V", _verb(frame)), *spans]:
         tags[first:stop] = [f"B-{role}"] + [f"I-{role}"] * (stop - first - 1)
     return tags
 
@@ -79,12 +85,7 @@ class TagScheme:
 
     def encode(self, frame: "Frame", length: int) -> list[int]:
         """Roles that the scheme lacks become `O`."""
-        if self.style == "heads":
-            names = head_tags(frame, length, self.boundaries)
-        else:
-            # V opens on the predicate, so its part to the left of the predicate cannot be tagged.
-            names, first = bio_tags(frame, length), frame.verb_range[0]
-            names[first : frame.predicate + 1] = [OUTSIDE] * (frame.predicate - first) + ["B-V"]
+        names = bio_tags(frame, length) if self.style == "spans" else head_tags(frame, length, self.boundaries)
         return [self.ids.get(name, 0) for name in names]
 
     def spans(self, tags: Sequence[int]) -> list[tuple[str, int, int]]:

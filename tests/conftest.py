@@ -1,6 +1,13 @@
+import os
+import tempfile
 from pathlib import Path
 
 import pytest
+
+# Keeps the tests, and the processes that they start, off the network and out of the user's caches. The libraries
+# read these when they are imported.
+_HF_HOME = tempfile.TemporaryDirectory(prefix="pnma-tests-")
+os.environ |= {"HF_HOME": _HF_HOME.name, "HF_HUB_OFFLINE": "1"}
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +17,52 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("the public corpora are not beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def toy_files(tmp_path_factory):
+    """The arguments that name a toy corpus, for each style."""
+    from toy import toy_corpus, write_corpus
+
+    folder = tmp_path_factory.mktemp("toy")
+    return {
+        style: [
+            *("--train", write_corpus(folder / f"train-{style}.jsonl", toy_corpus(150, 1, style))),
+            *("--dev", write_corpus(folder / f"dev-{style}.jsonl", toy_corpus(41, 2, style))),
+        ]
+        for style in ("spans", "heads")
+    }
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    from toy import save_encoder
+
+    return save_encoder(tmp_path_factory.mktemp("encoder"), "roberta")
+
+
+@pytest.fixture(scope="session")
+def base(tmp_path_factory, toy_files, encoder):
+    """A checkpoint that has learnt the toy language."""
+    from toy import SMALL, pnma
+
+    output = tmp_path_factory.mktemp("base")
+    pnma("train", *toy_files["spans"], *SMALL, "--encoder", encoder, "--epochs", 20, "--output", output)
+    return output
+
+
+@pytest.fixture(scope="session")
+def adapted(tmp_path_factory, toy_files, base):
+    from toy import pnma
+
+    output = tmp_path_factory.mktemp("adapted")
+    settings = ["--neighbours", 8, "--memory-fraction", 0.5, "--precision", "fp32"]
+    pnma("adapt", "--model", base, *toy_files["spans"], *settings, "--output", output)
+    return output
+
+
+@pytest.fixture(scope="session")
+def model(adapted):
+    from modeling_pnma import load
+
+    return load(adapted, device="cpu")

@@ -15,6 +15,8 @@ COMMANDS = {
     "score": "score one annotated file against another",
     "convert": "write a corpus in another format",
     "data": "download and prepare free corpora",
+    "train": "train a base model (the first phase)",
+    "adapt": "give a trained model a memory (the second phase)",
 }
 
 

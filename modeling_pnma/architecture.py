@@ -1,0 +1,32 @@
+"""The choices that shape a network. The config stores them; recipes and flags set them."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+def setting(default: Any, help: str, *, least: float = 0, most: float = float("inf")) -> Any:
+    """A dataclass field with what a command line needs to describe and check it."""
+    return field(default=default, metadata={"help": help, "least": least, "most": most})
+
+
+@dataclass(kw_only=True)
+class Architecture:
+    word_size: int = setting(0, "size of a randomly initialised word embedding; 0 for none")
+    lemma_size: int = setting(0, "size of a lemma embedding; 0 for none")
+    pos_size: int = setting(0, "size of a part-of-speech embedding; 0 for none")
+    elmo_size: int = setting(0, "project ELMo's vectors to this size; 0 leaves them as they are")
+    embedding_dropout: float = setting(0.2, "dropout on the word vectors", most=0.95)
+    indicator_size: int = setting(50, "size of the predicate indicator embedding", least=1)
+    conditioning: Literal["indicator", "predicate"] = setting(
+        "predicate", "what a word learns of the predicate: the indicator alone, or also its vector and distance"
+    )
+    stack: Literal["alternating", "bilstm"] = setting("alternating", "the recurrent stack")
+    stack_layers: int = setting(4, "LSTM layers", least=1)
+    stack_size: int = setting(192, "units of each LSTM", least=1)
+    stack_dropout: float = setting(0.1, "dropout after each LSTM layer", most=0.95)
+    recurrent_dropout: float = setting(0.0, "dropout between time steps", most=0.95)
+    attention_hops: int = setting(0, "hops of self-attention over the stack's output; 0 for none")
+    decoder: Literal["crf", "greedy"] = setting("crf", "a CRF, or a softmax read outward from the predicate")
+    boundary_tags: bool = setting(False, "mark where a predicate's arguments begin and end (greedy decoder)")
+    predicate_size: int = setting(256, "width of the head that finds predicates and senses; 0 for none")
+    language: str = setting("en", "language code for splitting raw text")

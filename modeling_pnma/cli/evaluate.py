@@ -1,0 +1,52 @@
+"""`pnma evaluate`: a model's score on an annotated corpus."""
+
+import argparse
+from typing import Any
+
+from dataset_scripts import FORMATS, read_sentences, require_words
+from dataset_scripts.calibration import calibration_error
+
+from ..errors import PnmaError
+from ..records import Sentence
+from .models import add_model_arguments, load_model, with_progress
+from .score import has_senses, report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="annotated files, folders or globs")
+    add_model_arguments(parser)
+    add("--format", choices=FORMATS, help="the corpus format (default: recognised from the content)")
+    add("--senses", action="store_true", help="for heads, headline the official score, which counts senses too")
+    add("--against", metavar="MODEL", help="compare by paired bootstrap with another model, or with 'no-memory'")
+    add("--json", action="store_true", help="print one JSON object instead of the table")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    gold = list(read_sentences(arguments.files, arguments.format))
+    for sentence in gold:
+        require_words(sentence)
+
+    def label(model: Any, memory: bool | None) -> list[Sentence]:
+        if styles := {sentence.style for sentence in gold if sentence.frames} - {model.config.style}:
+            raise PnmaError(f"the corpus has roles on {styles.pop()}, and the model labels {model.config.style}")
+        # What gold does not annotate is not scored, so it is not labelled either.
+        wanted = [sentence for sentence in gold if sentence.coverage != "none"]
+        stream = model.label_sentences(wanted, find_predicates=arguments.find_predicates, memory=memory)
+        labelled = iter(list(with_progress(stream, len(wanted))))
+        return [sentence if sentence.coverage == "none" else next(labelled) for sentence in gold]
+
+    model = load_model(arguments.model, arguments.device)
+    system, other = label(model, arguments.memory), None
+    if arguments.senses and not has_senses(system):
+        raise PnmaError("this model predicts no senses, so --senses has nothing to score")
+    if arguments.against == "no-memory":
+        other = label(model, False)
+    elif arguments.against:
+        other = label(load_model(arguments.against, arguments.device), None)
+    extra = {
+        "memory": model.config.use_memory if arguments.memory is None else arguments.memory,
+        "gold_predicates": not arguments.find_predicates,
+        "calibration_error": calibration_error(gold, system),
+    }
+    report(gold, system, other, senses=arguments.senses, as_json=arguments.json, extra=extra)

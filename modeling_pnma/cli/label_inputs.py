@@ -1,0 +1,76 @@
+"""What `pnma label` reads: plain text, JSON Lines with a text field, or a corpus."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+
+from dataset_scripts import UnknownFormatError, require_words
+from dataset_scripts.formats import READERS
+from dataset_scripts.formats.detection import SAMPLE_LINES, detect_format
+from dataset_scripts.formats.objects import SENTENCE_KEYS
+from dataset_scripts.inputs import Source, read_lines
+from dataset_scripts.reading import read_source
+
+from ..errors import PnmaError
+from ..records import Origin, Sentence
+from ..splitting import split_lines, split_text
+
+OnRefusal = Callable[[PnmaError], None]
+
+
+def read_input(
+    source: Source, format: str | None, field: str | None, language: str, on_refusal: OnRefusal
+) -> Iterator[Sentence]:
+    if source.words_path is not None:
+        return _with_words(read_source(source, format))
+    rest = read_lines(source)
+    sample = list(islice(rest, SAMPLE_LINES))
+    lines = chain(sample, rest)
+    first = _as_object(next((line for line in sample if line.strip()), ""))
+    if field or (format in (None, "jsonl") and first is not None and "words" not in first):
+        return _text_records(lines, source.name, field or "text", language, on_refusal)
+    format = format or ("jsonl" if first is not None else _recognise(sample, source.name))
+    if format == "text":
+        return split_lines(lines, language)
+    return _with_words(READERS[format].read(lines, source.name))
+
+
+def _recognise(sample: list[str], name: str) -> str:
+    try:
+        format = detect_format(sample, name).name
+    except UnknownFormatError:
+        return "text"
+    # The first line is no JSON object. Prose may open with a bracket, but not with a brace and a quote.
+    return "text" if format == "jsonl" and not "".join(sample).lstrip().startswith('{"') else format
+
+
+def _with_words(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    for sentence in sentences:
+        require_words(sentence)
+        yield sentence
+
+
+def _as_object(line: str) -> dict[str, object] | None:
+    try:
+        value = json.loads(line)
+        json.dumps(value, ensure_ascii=False).encode()  # Half a surrogate pair could never be written again.
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _text_records(lines: Iterable[str], name: str, field: str, language: str, refuse: OnRefusal) -> Iterator[Sentence]:
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        record = _as_object(line)
+        if record is None:
+            refuse(PnmaError(f"{name}:{number}: not one JSON object of Unicode text on one line"))
+        elif not isinstance(text := record.pop(field, None), str):
+            refuse(PnmaError(f"{name}:{number}: no string under {field!r}; name the text's field with --field"))
+        else:
+            others = {f"input_{key}" if key in SENTENCE_KEYS else key: value for key, value in record.items()}
+            # A record with an empty text still gets a line, so that its other fields are not lost.
+            for sentence in split_text(text, language) or [Sentence([])]:
+                sentence.origin = Origin(name, number, "jsonl", others)
+                yield sentence

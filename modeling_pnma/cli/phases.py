@@ -1,0 +1,38 @@
+"""What the commands of the two training phases share."""
+
+import argparse
+import sys
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dataset_scripts import FORMATS
+
+from .models import quiet_libraries
+
+if TYPE_CHECKING:
+    from ..training.run import Job
+
+
+def add_job_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--recipe", type=Path, metavar="FILE", help="YAML file of settings")
+    add("--train", nargs="+", required=True, metavar="FILE", help="annotated files, folders or globs")
+    add("--dev", nargs="+", required=True, metavar="FILE", help="development data, which chooses the best epoch")
+    add("--output", type=Path, required=True, metavar="DIR", help="the same command resumes a run that was killed")
+    add("--format", choices=FORMATS, help="the corpus format (default: recognised from the content)")
+    add("--cache", type=Path, metavar="DIR", help="keep cached features here, for later runs too")
+    add("--overwrite", action="store_true", help="replace a model or another run in the output folder")
+    add("--log-with", nargs="+", metavar="TRACKER", help="Accelerate trackers, such as tensorboard or wandb")
+    add("--checkpoint-seconds", type=float, default=300, metavar="N", help="time between saves (default: 300)")
+
+
+def job_from(arguments: argparse.Namespace) -> "Job":
+    import datasets
+
+    from ..training.run import Job
+
+    quiet_libraries()
+    if not sys.stderr.isatty():
+        datasets.disable_progress_bars()
+    return Job(**{field.name: getattr(arguments, field.name) for field in fields(Job)})

@@ -1,0 +1,51 @@
+"""The config of a checkpoint."""
+
+from dataclasses import field
+from typing import Any, ClassVar
+
+from transformers import AutoConfig, PreTrainedConfig
+
+from .architecture import Architecture
+from .errors import PnmaError
+from .records import Style
+
+FORMAT_VERSION = 1
+
+
+class PnmaConfig(PreTrainedConfig, Architecture):
+    """The architecture, and what training learnt about the corpus and the encoder."""
+
+    model_type: ClassVar[str] = "pnma"
+    sub_configs: ClassVar[dict[str, Any]] = {"encoder_config": AutoConfig}
+
+    format_version: int = FORMAT_VERSION
+    style: Style = "spans"
+    roles: list[str] = field(default_factory=list)
+    encoder_name: str | None = None
+    encoder_config: Any = None
+    # Pieces that the encoder sees at once, its special tokens included.
+    window: int = 510
+    elmo_options: dict[str, Any] | None = None
+    vector_size: int = 0
+    # 0 until the memory phase has run.
+    neighbours: int = 0
+    use_memory: bool = False
+    # The SHA-256 of each of the checkpoint's data files.
+    files: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version != FORMAT_VERSION:
+            raise PnmaError(
+                f"config.json has checkpoint format {self.format_version}, and this PNMA reads format "
+                f"{FORMAT_VERSION}: upgrade PNMA, or load with AutoModel.from_pretrained(..., trust_remote_code=True)"
+            )
+        if self.decoder == "greedy" and self.style == "spans":
+            raise PnmaError("the greedy decoder needs roles on heads; use the crf decoder for spans")
+        if self.boundary_tags and self.decoder != "greedy":
+            raise PnmaError("boundary tags need the greedy decoder")
+        if isinstance(self.encoder_config, dict):
+            self.encoder_config = AutoConfig.for_model(**self.encoder_config)
+        super().__post_init__(**kwargs)
+
+
+PnmaConfig.register_for_auto_class()

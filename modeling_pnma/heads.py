@@ -1,0 +1,42 @@
+"""The two ways from the stack's states to tag scores: directly, and through the neighbours in memory."""
+
+import torch
+from torch import Tensor, nn
+
+from .decoders import DECODERS
+from .search import MISSING
+from .tags import TagScheme
+
+# Bounds the [words, neighbours, size] differences: to a CPU's cache, or to a small part of a GPU's memory.
+_WORDS_AT_ONCE = {"cpu": 64, "cuda": 8192}
+
+
+class RoleHead(nn.Module):
+    def __init__(self, size: int, scheme: TagScheme, decoder: str) -> None:
+        super().__init__()
+        self.classifier = nn.Linear(size, len(scheme))
+        self.decoder = DECODERS[decoder](scheme)
+
+
+class MemoryHead(RoleHead):
+    """Classifies a weighted sum of a word's neighbours in place of the word's own state."""
+
+    def __init__(self, size: int, scheme: TagScheme, decoder: str, neighbours: int) -> None:
+        super().__init__(size, scheme, decoder)
+        self.rank_vectors = nn.Parameter(torch.zeros(neighbours, size))
+
+    def weights(self, states: Tensor, vectors: Tensor, neighbours: Tensor) -> Tensor:
+        """[words, neighbours] softmax over i of n_i . |m_i - h|. A missing neighbour gets no weight."""
+        step = _WORDS_AT_ONCE.get(states.device.type, 64)
+        scores = []
+        for state, found in zip(states.split(step), neighbours.split(step), strict=True):
+            separation = nn.functional.embedding(found.clamp(min=0), vectors).sub_(state.detach()[:, None]).abs_()
+            scores.append((separation * self.rank_vectors).sum(2))
+        present = neighbours != MISSING
+        return torch.cat(scores).float().masked_fill(~present, -1e30).softmax(1) * present
+
+    def neighbourhood(self, states: Tensor, vectors: Tensor, neighbours: Tensor) -> Tensor:
+        """[words, size]. A word with no neighbour at all keeps its own state."""
+        weights = self.weights(states, vectors, neighbours).to(vectors.dtype)
+        summed = nn.functional.embedding_bag(neighbours.clamp(min=0), vectors, per_sample_weights=weights, mode="sum")
+        return summed.where(neighbours[:, :1] != MISSING, states)

@@ -1,0 +1,166 @@
+"""The one path from sentences to frames: checking the input, batching it, and running the model's parts."""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .embedder import table_keys
+from .errors import PnmaError
+from .layout import Layout, fill_batches, similar_lengths
+from .limits import MAX_PREDICATES, MAX_WORD_CHARACTERS, MAX_WORDS
+from .records import Frame, Sentence
+from .tags import NUMBERED_ROLE
+
+# A sentence, and the positions of its predicates or None to have them found.
+Request = tuple[Sentence, Sequence[int] | None]
+OnRefusal = Callable[[PnmaError], None]
+LayerSource = Callable[[list[int]], Tensor]
+
+# Words that are embedded at once, and predicate-word pairs that go through the stack at once.
+_WORDS = {"cpu": 4096, "cuda": 32768}
+_PAIRS = {"cpu": 2048, "cuda": 131072}
+# A stream is read this many embedding batches ahead, to find sentences of similar length.
+_LOOK_AHEAD = 8
+
+
+def check_request(model: Any, sentence: Sentence, predicates: Sequence[int] | None) -> None:
+    count = len(sentence.words)
+    if count > MAX_WORDS:
+        raise PnmaError(f"{count:,} words, and a sentence may have {MAX_WORDS:,}")
+    if any(len(word) > MAX_WORD_CHARACTERS for word in sentence.words):
+        raise PnmaError(f"a word is longer than the {MAX_WORD_CHARACTERS:,} characters allowed")
+    try:
+        "".join(sentence.words).encode()
+    except UnicodeEncodeError:
+        raise PnmaError("a word holds half of a surrogate pair, which is not text") from None
+    for table in {"lemma", "pos"}.intersection(model.embedder.tables):
+        table_keys(table, sentence)
+    if predicates is None:
+        if model.predicate_head is None:
+            raise PnmaError("this model was trained without predicate detection, so the predicates must be given")
+    elif len(predicates) > MAX_PREDICATES:
+        raise PnmaError(f"{len(predicates):,} predicates, and a sentence may have {MAX_PREDICATES:,}")
+    elif not all(0 <= position < count for position in predicates):
+        raise PnmaError(f"the predicates {list(predicates)} are not all among the {count} words, which count from 0")
+
+
+def word_requests(sentences: Iterable[Sequence[str]], predicates: Iterable[Any] | None) -> list[Request]:
+    """Never guesses whether a list holds words or sentences."""
+    usage = 'label_words([["She", "left", "."]], predicates=[[1]])'
+    lists = list(sentences)
+    if not all(isinstance(words, Iterable) and not isinstance(words, str) for words in lists):
+        raise PnmaError(f"label_words takes a list of sentences, each a list of words: {usage}. For text use label")
+    records = [Sentence(list(words)) for words in lists]
+    if not all(isinstance(word, str) for record in records for word in record.words):
+        raise PnmaError(f"every word must be a string: {usage}")
+    if predicates is None:
+        return [(record, None) for record in records]
+    try:
+        positions = [None if given is None else sorted(set(map(operator.index, given))) for given in predicates]
+        return list(zip(records, positions, strict=True))
+    except (TypeError, ValueError):
+        raise PnmaError(f"predicates must hold one list of word positions for each sentence: {usage}") from None
+
+
+def label_stream(
+    model: Any, requests: Iterable[Request], use_memory: bool, on_refusal: OnRefusal | None = None
+) -> Iterator[Sentence]:
+    """Labels in order and in bounded memory. With `on_refusal`, a refused sentence comes back unannotated."""
+    budget = _LOOK_AHEAD * _WORDS.get(model.device.type, _WORDS["cpu"])
+    for chunk in _chunks(enumerate(requests, start=1), budget):
+        accepted: dict[int, Request] = {}
+        for number, (sentence, predicates) in chunk:
+            try:
+                check_request(model, sentence, predicates)
+                accepted[number] = (sentence, predicates)
+            except PnmaError as error:
+                _refuse(sentence.place(number), error, on_refusal)
+        results = dict(zip(accepted, label_batch(model, list(accepted.values()), use_memory), strict=True))
+        for number, (sentence, _) in chunk:
+            result = results.get(number)
+            if isinstance(result, PnmaError):
+                _refuse(sentence.place(number), result, on_refusal)
+            yield result if isinstance(result, Sentence) else replace(sentence, frames=[], coverage="none")
+
+
+def _refuse(place: str, cause: PnmaError, on_refusal: OnRefusal | None) -> None:
+    error = PnmaError(f"{place}: {cause}")
+    if on_refusal is None:
+        raise error from None
+    on_refusal(error)
+
+
+def _chunks(numbered: Iterable[tuple[int, Request]], budget: int) -> Iterator[list[tuple[int, Request]]]:
+    chunk, words = [], 0
+    for number, request in numbered:
+        chunk.append((number, request))
+        words += len(request[0].words) + 1
+        if words >= budget:
+            yield chunk
+            chunk, words = [], 0
+    if chunk:
+        yield chunk
+
+
+def embedding_batches(sentences: Sequence[Sentence], wanted: Iterable[int], device: torch.device) -> list[list[int]]:
+    lengths = [len(sentence.words) for sentence in sentences]
+    return fill_batches(sorted(wanted, key=lengths.__getitem__), lengths, _WORDS.get(device.type, _WORDS["cpu"]))
+
+
+def proposition_batches(
+    sentences: Sequence[Sentence], propositions: Sequence[tuple[int, int]], device: torch.device
+) -> Iterator[tuple[list[int], Layout]]:
+    """Groups of the numbers of `propositions`, each with its layout."""
+    lengths = [len(sentence.words) for sentence in sentences]
+    for group in similar_lengths([lengths[s] for s, _ in propositions], _PAIRS.get(device.type, _PAIRS["cpu"])):
+        yield group, Layout.of(lengths, [propositions[number] for number in group], device)
+
+
+@torch.no_grad()
+def label_batch(
+    model: Any, requests: Sequence[Request], use_memory: bool, layers: LayerSource | None = None
+) -> list[Sentence | PnmaError]:
+    """For checked requests. `layers` gives the cached encoder output of the requests with the given numbers."""
+    sentences = [sentence for sentence, _ in requests]
+    results: list[Sentence | PnmaError] = [sentence.with_frames([], model.config.style) for sentence in sentences]
+    wanted = [n for n, (sentence, given) in enumerate(requests) if sentence.words and (given is None or len(given))]
+    for numbers in embedding_batches(sentences, wanted, model.device):
+        batch = [requests[number] for number in numbers]
+        for number, result in zip(numbers, _label(model, batch, use_memory, layers and layers(numbers)), strict=True):
+            results[number] = result
+    return results
+
+
+def _label(model: Any, batch: list[Request], use_memory: bool, layers: Tensor | None) -> list[Sentence | PnmaError]:
+    sentences, predicates = [sentence for sentence, _ in batch], [given for _, given in batch]
+    for_roles, for_predicates = model.embedder(sentences, layers)
+    if model.predicate_head is None:
+        frames = [[Frame(position, score=1.0) for position in given or ()] for given in predicates]
+    else:
+        frames = model.predicate_head.frames(for_predicates, sentences, predicates)
+    owned = [(number, frame) for number, found in enumerate(frames) if len(found) <= MAX_PREDICATES for frame in found]
+    propositions = [(number, frame.predicate) for number, frame in owned]
+    for group, layout in proposition_batches(sentences, propositions, model.device):
+        decoded = model.decode(model.states(for_roles, layout), layout, use_memory)
+        for number, result in zip(group, decoded, strict=True):
+            frame = owned[number][1]
+            frame.arguments, frame.predicate_words = result.arguments, result.predicate_words
+            _describe(frame, model.vocabulary.lexicon.descriptions)
+    return [
+        sentence.with_frames(found, model.config.style)
+        if len(found) <= MAX_PREDICATES
+        else PnmaError(f"{len(found):,} predicates were found, and a sentence may have {MAX_PREDICATES:,}")
+        for sentence, found in zip(sentences, frames, strict=True)
+    ]
+
+
+def _describe(frame: Frame, descriptions: dict[str, dict[str, str]]) -> None:
+    meanings = descriptions.get(frame.roleset or "", {})
+    for argument in frame.arguments:
+        role = argument.role.removeprefix("C-").removeprefix("R-")
+        # The frame files write ARG0 where some corpora write A0.
+        argument.description = meanings.get(f"ARG{role[-1]}" if NUMBERED_ROLE.fullmatch(role) else role)

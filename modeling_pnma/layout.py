@@ -1,0 +1,75 @@
+"""How flat rows of words become padded batches."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import torch
+from torch import Tensor
+
+
+@dataclass
+class Layout:
+    """Propositions (a sentence and one of its predicates) as padded rows over the batch's flat list of words."""
+
+    words: Tensor  # [propositions, width] positions in the flat list; padding repeats the last word
+    mask: Tensor  # [propositions, width]
+    lengths: Tensor  # [propositions]
+    predicates: Tensor  # [propositions] positions in the sentence
+    cells: Tensor  # [real words] where the mask is true, in the flattened rows
+
+    @classmethod
+    def of(cls, lengths: Sequence[int], propositions: Sequence[tuple[int, int]], device: torch.device) -> "Layout":
+        """`lengths` are the sentences'; a proposition is a sentence's number and a predicate's position."""
+        starts = [0, *accumulate(lengths)]
+        start, length, predicate = torch.tensor([(starts[s], lengths[s], p) for s, p in propositions]).unbind(1)
+        steps = torch.arange(int(length.max()))
+        words = start[:, None] + steps.minimum(length[:, None] - 1)
+        mask = steps < length[:, None]
+        parts = (words, mask, length, predicate, mask.flatten().nonzero()[:, 0])
+        return cls(*(part.to(device, non_blocking=True) for part in parts))
+
+    @property
+    def distances(self) -> Tensor:
+        """[propositions, width] each word's position, counted from its predicate."""
+        return torch.arange(self.mask.shape[1], device=self.mask.device) - self.predicates[:, None]
+
+    def unpad(self, padded: Tensor) -> Tensor:
+        """[propositions, width, ...] to [real words, ...]"""
+        return padded.flatten(0, 1).index_select(0, self.cells)
+
+    def pad(self, flat: Tensor) -> Tensor:
+        """[real words, ...] to [propositions, width, ...], with zeros as padding."""
+        padded = flat.new_zeros(self.mask.numel(), *flat.shape[1:]).index_copy(0, self.cells, flat)
+        return padded.unflatten(0, self.mask.shape)
+
+    def reverse(self, padded: Tensor) -> Tensor:
+        """Turns each row's real words round; the padding stays at the end."""
+        count, width = self.mask.shape
+        steps = torch.arange(width, device=padded.device)
+        order = torch.where(self.mask, self.lengths[:, None] - 1 - steps, steps)
+        order = order + width * torch.arange(count, device=padded.device)[:, None]
+        return padded.flatten(0, 1).index_select(0, order.flatten()).view_as(padded)
+
+
+def fill_batches(order: Iterable[int], costs: Sequence[int], budget: int) -> list[list[int]]:
+    """Cuts `order` into runs that cost at most `budget`. An item that costs more stands alone."""
+    batches: list[list[int]] = []
+    spent = 0
+    for item in order:
+        if not batches or spent + costs[item] > budget:
+            batches.append([])
+            spent = 0
+        batches[-1].append(item)
+        spent += costs[item]
+    return batches
+
+
+def similar_lengths(lengths: Sequence[int], budget: int) -> list[list[int]]:
+    """Groups items of similar length so that no group, padded to its longest, passes `budget`."""
+    groups: list[list[int]] = []
+    for item in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if not groups or (len(groups[-1]) + 1) * lengths[item] > budget:
+            groups.append([])
+        groups[-1].append(item)
+    return groups

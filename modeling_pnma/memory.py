@@ -1,0 +1,96 @@
+"""The memory of activations: its entries, their file, and finding a word's neighbours among them."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from .errors import PnmaError
+from .search import MISSING, InvertedLists, exact_search, index_is_faster
+
+MEMORY_FILE = "memory.safetensors"
+_STORED_AS = {
+    "vectors": torch.float16,  # [entries, size]
+    "tags": torch.int32,  # [entries] the annotated tag
+    "sentences": torch.int64,  # [entries] the digest of the sentence; its text is not stored
+    "predicates": torch.int32,  # [entries] positions in that sentence
+    "words": torch.int32,
+    "centroids": torch.float32,  # [lists, size]
+    "lists": torch.int32,  # [entries] the nearest centroid
+}
+# Asked of the index beyond K, so that K usually remain once a word's own sentence is taken out.
+_SPARE_NEIGHBOURS = 32
+
+
+def sentence_digest(words: list[str]) -> int:
+    return int.from_bytes(hashlib.sha256(json.dumps(words).encode()).digest()[:8], signed=True)
+
+
+class Memory(nn.Module):
+    """A module so that it moves with the model; its tensors are saved apart from the weights."""
+
+    vectors: Tensor
+    tags: Tensor
+    sentences: Tensor
+    predicates: Tensor
+    words: Tensor
+    centroids: Tensor
+    lists: Tensor
+
+    def __init__(self, **tensors: Tensor) -> None:
+        super().__init__()
+        for name, dtype in _STORED_AS.items():
+            # Rounded as the file rounds them, so that saving changes no result.
+            stored = tensors[name].to(dtype)
+            self.register_buffer(name, stored.float() if stored.is_floating_point() else stored, persistent=False)
+        self._indexes: dict[torch.device, InvertedLists] = {}
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_indexes": {}}
+
+    def save(self, path: Path) -> None:
+        save_file({name: getattr(self, name).to(dtype).contiguous() for name, dtype in _STORED_AS.items()}, path)
+
+    @classmethod
+    def load(cls, path: Path, size: int) -> "Memory":
+        """FAISS trusts what it is given, so shapes and list numbers are checked here."""
+        tensors = load_file(path)
+        entries, lists = (len(tensors.get(name, ())) for name in ("vectors", "centroids"))
+        shapes = dict.fromkeys(_STORED_AS, (entries,)) | {"vectors": (entries, size), "centroids": (lists, size)}
+        if {name: tensor.shape for name, tensor in tensors.items()} != shapes or not entries:
+            raise PnmaError(f"{path} does not hold a memory of vectors of size {size}, as this model needs")
+        memory = cls(**tensors)
+        if memory.lists.min() < 0 or memory.lists.max() >= lists:
+            raise PnmaError(f"{path} is damaged: an entry names a list that does not exist")
+        return memory
+
+    @torch.no_grad()
+    def neighbours(self, queries: Tensor, count: int, sentences: Tensor | None = None) -> Tensor:
+        """[queries, count] entries, nearest first, then `MISSING`. None is from the query's own of `sentences`."""
+        with torch.autocast(queries.device.type, enabled=False):
+            queries = queries.float()
+            found = torch.full((len(queries), count), MISSING, device=queries.device)
+            if index_is_faster(self.vectors):
+                found = self._indexed_neighbours(queries, count, sentences)
+            short = found[:, -1] == MISSING
+            if short.any():
+                groups = None if sentences is None else (self.sentences, sentences[short])
+                found[short] = exact_search(self.vectors.float(), queries[short], count, groups)
+            return found
+
+    def _indexed_neighbours(self, queries: Tensor, count: int, sentences: Tensor | None) -> Tensor:
+        if queries.device not in self._indexes:
+            self._indexes = {queries.device: InvertedLists(self.vectors, self.centroids, self.lists)}
+        index = self._indexes[queries.device]
+        if sentences is None:
+            return index.search(queries, count)
+        found = index.search(queries, count + _SPARE_NEIGHBOURS)
+        found = found.masked_fill(self.sentences[found] == sentences[:, None], MISSING)
+        return found.gather(1, (found == MISSING).byte().argsort(dim=1, stable=True)[:, :count])

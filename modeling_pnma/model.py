@@ -1,0 +1,222 @@
+"""The model: embedder, recurrent stack, decoder and memory, as one Hugging Face checkpoint."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
+
+from .checkpoint import CONFIG_FILE, HUB_OPTIONS, TOKENIZER_FILE, file_digest, staged, verified_files
+from .conditioning import CONDITIONINGS
+from .configuration import PnmaConfig
+from .elmo import Elmo
+from .embedder import Embedder
+from .encoder import TransformerEncoder
+from .errors import PnmaError
+from .heads import MemoryHead, RoleHead
+from .labelling import OnRefusal, Request, label_stream, word_requests
+from .layout import Layout
+from .memory import MEMORY_FILE, Memory
+from .pipeline import PIPELINE_ENTRY
+from .predicates import PredicateHead
+from .records import Frame, Sentence
+from .splitting import split_text
+from .stacks import STACKS, MultiHopAttention
+from .tags import TagScheme
+from .vocabulary import VOCABULARY_FILE, Vocabulary
+
+
+class PnmaModel(PreTrainedModel):
+    """A semantic role labeller. `label` takes text, `label_words` words, and `label_sentences` a stream of records."""
+
+    config_class = PnmaConfig
+    main_input_name = "sentences"
+    # Attention is the encoder's affair; without this it would fall back to the slow kind.
+    _supports_sdpa = True
+
+    def __init__(
+        self,
+        config: PnmaConfig,
+        vocabulary: Vocabulary | None = None,
+        tokenizer: Tokenizer | None = None,
+        transformer: nn.Module | None = None,
+    ) -> None:
+        """`transformer` is a pretrained encoder to use in place of a new one."""
+        super().__init__(config)
+        self.vocabulary = vocabulary or Vocabulary()
+        self.scheme = TagScheme(config.style, config.roles, config.boundary_tags)
+        encoder: TransformerEncoder | Elmo | None = None
+        if config.encoder_config is not None:
+            if tokenizer is None:
+                raise PnmaError("a model with an encoder needs its tokenizer: use from_pretrained, or train.py")
+            transformer = transformer or AutoModel.from_config(config.encoder_config)
+            encoder = TransformerEncoder(transformer, tokenizer, config.window)
+        elif config.elmo_options is not None:
+            encoder = Elmo(config.elmo_options)
+        self.embedder = Embedder(config, encoder, self.vocabulary.tables)
+        self.conditioning = CONDITIONINGS[config.conditioning](self.embedder.size, config)
+        self.stack = STACKS[config.stack](self.conditioning.size, config)
+        self.attention = MultiHopAttention(self.stack.size, config, len(self.scheme)) if config.attention_hops else None
+        self.role_head = RoleHead(self.stack.size, self.scheme, config.decoder)
+        self.predicate_head = None
+        if config.predicate_size:
+            self.predicate_head = PredicateHead(self.embedder.size, config.predicate_size, self.vocabulary.lexicon)
+        self.memory_head = self._new_memory_head() if config.neighbours else None
+        self.memory: Memory | None = None
+        self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        """Each part initialises itself, and loading refuses a checkpoint that lacks a tensor."""
+
+    def _new_memory_head(self) -> MemoryHead:
+        return MemoryHead(self.stack.size, self.scheme, self.config.decoder, self.config.neighbours)
+
+    def attach_memory(self, memory: Memory, neighbours: int) -> MemoryHead:
+        """Starts the second phase: the memory's classifier and decoder begin as copies of the base's."""
+        self.config.neighbours = neighbours
+        self.memory = memory.to(self.device)
+        self.memory_head = self._new_memory_head().to(self.device)
+        self.memory_head.load_state_dict(self.role_head.state_dict(), strict=False)
+        return self.memory_head
+
+    def label(self, text: str, *, memory: bool | None = None) -> list[Sentence]:
+        """Splits text into sentences and finds their frames. `memory` overrides the checkpoint's default."""
+        if not isinstance(text, str):
+            raise PnmaError('label takes one string: label("She left."). For words use label_words([["She", "left"]])')
+        return list(self.label_sentences(split_text(text, self.config.language), memory=memory))
+
+    def label_words(
+        self,
+        sentences: Iterable[Sequence[str]],
+        predicates: Iterable[Sequence[int] | None] | None = None,
+        *,
+        memory: bool | None = None,
+    ) -> list[Sentence]:
+        """Finds the frames of sentences given as words, for the predicates at the given positions or for its own."""
+        return list(self._label(word_requests(sentences, predicates), memory))
+
+    def label_sentences(
+        self,
+        sentences: Iterable[Sentence],
+        *,
+        find_predicates: bool = False,
+        memory: bool | None = None,
+        on_refusal: OnRefusal | None = None,
+    ) -> Iterator[Sentence]:
+        """Labels a stream of records in order. Those whose predicates are marked keep them.
+
+        A sentence past the limits raises, or goes to `on_refusal` and comes back with `coverage` "none".
+        """
+        requests = (
+            (s, None if find_predicates or (s.coverage == "none" and not s.frames) else s.predicates) for s in sentences
+        )
+        return self._label(requests, memory, on_refusal)
+
+    def _label(
+        self, requests: Iterable[Request], memory: bool | None, on_refusal: OnRefusal | None = None
+    ) -> Iterator[Sentence]:
+        use_memory = self.config.use_memory if memory is None else memory
+        if use_memory and self.memory is None:
+            raise PnmaError("this model has no memory: give it one with adapt.py")
+        return label_stream(self.eval() if self.training else self, requests, use_memory, on_refusal)
+
+    def states(self, words: Tensor, layout: Layout) -> Tensor:
+        """[propositions, width, size] the stack's last layer, which is what the memory holds."""
+        return self.stack(self.conditioning(words, layout), layout)
+
+    def emissions(self, states: Tensor, layout: Layout, neighbours: Tensor | None = None) -> tuple[Tensor, RoleHead]:
+        """Tag scores and the head that made them: the memory's if `neighbours` [real words, K] are given."""
+        head, features = self.role_head, states
+        if neighbours is not None:
+            assert self.memory is not None and self.memory_head is not None
+            head = self.memory_head
+            features = layout.pad(self.memory_head.neighbourhood(layout.unpad(states), self.memory.vectors, neighbours))
+        scores = head.classifier(features)
+        return scores if self.attention is None else scores + self.attention(states, layout), head
+
+    def decode(self, states: Tensor, layout: Layout, use_memory: bool, neighbours: Tensor | None = None) -> list[Frame]:
+        if use_memory and neighbours is None:
+            assert self.memory is not None
+            neighbours = self.memory.neighbours(layout.unpad(states), self.config.neighbours)
+        emissions, head = self.emissions(states, layout, neighbours if use_memory else None)
+        return head.decoder.frames(emissions, layout)
+
+    def forward(
+        self,
+        sentences: Sequence[Sentence],
+        layers: Tensor | None = None,
+        states: Tensor | None = None,
+        neighbours: Tensor | None = None,
+    ) -> Tensor:
+        """The summed training loss on annotated sentences.
+
+        The first phase may pass the encoder's cached `layers`. The second passes `states` and `neighbours`, with one
+        row for each word of each frame in turn.
+        """
+        frames = [(number, frame) for number, sentence in enumerate(sentences) for frame in sentence.frames]
+        loss = torch.zeros((), device=self.device)
+        if states is None:
+            words, for_predicates = self.embedder(sentences, layers)
+            if self.predicate_head is not None:
+                loss = self.predicate_head.loss(for_predicates, sentences)
+        if not frames:
+            return loss
+        lengths = [len(sentence.words) for sentence in sentences]
+        layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in frames], self.device)
+        tags = torch.tensor([tag for number, frame in frames for tag in self.scheme.encode(frame, lengths[number])])
+        states = self.states(words, layout) if states is None else layout.pad(states)
+        emissions, head = self.emissions(states, layout, neighbours)
+        return loss + head.decoder.loss(emissions, layout.pad(tags.to(self.device)), layout).float()
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
+        """Writes weights, memory, vocabulary, tokenizer, code and config. No file is ever left half written."""
+        if kwargs.get("push_to_hub"):
+            raise PnmaError("save first, then call push_to_hub(repo_id), which uploads the memory too")
+        if not kwargs.get("is_main_process", True):
+            return
+        self.config.custom_pipelines = PIPELINE_ENTRY
+        with staged(Path(save_directory)) as folder:
+            super().save_pretrained(folder, *args, **kwargs)
+            self.vocabulary.save(folder / VOCABULARY_FILE)
+            if isinstance(self.embedder.encoder, TransformerEncoder):
+                self.embedder.encoder.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+            if self.memory is not None:
+                self.memory.save(folder / MEMORY_FILE)
+            data = [path for path in sorted(folder.iterdir()) if path.suffix != ".py" and path.name != CONFIG_FILE]
+            self.config.files = {path.name: file_digest(path) for path in data}
+            self.config.save_pretrained(folder)
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, **kwargs: Any) -> Any:
+        """Loads a folder or a Hub repo, and refuses one with a missing, damaged or foreign file."""
+        source = pretrained_model_name_or_path
+        hub_options = {name: kwargs[name] for name in HUB_OPTIONS if kwargs.get(name) is not None}
+        config = kwargs.get("config")
+        # As remote code, the config's class comes from another copy of its module.
+        if not isinstance(config, PreTrainedConfig):
+            config = PnmaConfig.from_pretrained(config or source, **hub_options)
+        files = verified_files(source, config.files, **hub_options)
+        wants_report = kwargs.get("output_loading_info", False)
+        kwargs |= {
+            "vocabulary": Vocabulary.load(files[VOCABULARY_FILE]),
+            "tokenizer": Tokenizer.from_file(str(files[TOKENIZER_FILE])) if TOKENIZER_FILE in files else None,
+            "use_safetensors": True,
+            "output_loading_info": True,
+            "ignore_mismatched_sizes": True,  # reported below, with the file's name
+        }
+        model, report = super().from_pretrained(source, **kwargs)
+        for kind in ("missing", "unexpected", "mismatched"):
+            if keys := sorted(map(str, report[f"{kind}_keys"])):
+                raise PnmaError(f"{source}: model.safetensors does not fit {CONFIG_FILE}: {kind} {keys[0]}")
+        if model.config.neighbours:
+            if MEMORY_FILE not in files:
+                raise PnmaError(f"{source}: {CONFIG_FILE} does not list {MEMORY_FILE}, which this model needs")
+            model.memory = Memory.load(files[MEMORY_FILE], model.stack.size).to(model.device)
+        return (model, report) if wants_report else model
+
+
+PnmaModel.register_for_auto_class("AutoModel")

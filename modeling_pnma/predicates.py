@@ -1,0 +1,111 @@
+"""Finding predicates and choosing their rolesets, on the same encoder pass as the roles."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import torch
+from torch import Tensor, nn
+
+from .architecture import Architecture
+from .layout import Layout
+from .lexicon import Lexicon, lexicon_key
+from .records import Frame, Sentence
+from .stacks import BiLstm
+
+_DROPOUT = 0.2
+
+
+def sense_of(frame: Frame, sentence: Sentence) -> str:
+    """What the head learns to predict for an annotated frame."""
+    return frame.roleset or frame.lemma or lexicon_key(sentence.words[frame.predicate]) or "_"
+
+
+class PredicateHead(nn.Module):
+    def __init__(self, word_size: int, size: int, lexicon: Lexicon) -> None:
+        super().__init__()
+        self.lexicon = lexicon
+        self.rows = {name: row for row, name in enumerate(lexicon.clue_names())}
+        self.projection = nn.Sequential(nn.Linear(word_size, size), nn.GELU(), nn.Dropout(_DROPOUT))
+        self.context = BiLstm(size, Architecture(stack_layers=1, stack_size=-(-size // 4), stack_dropout=_DROPOUT))
+        self.merge = nn.Linear(self.context.size, size)
+        self.clues = nn.EmbeddingBag(len(self.rows), size, mode="sum")
+        nn.init.normal_(self.clues.weight, std=0.02)
+        self.detector = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
+
+    def forward(self, words: Tensor, lengths: Sequence[int]) -> Tensor:
+        """[words, size] each word in its context."""
+        layout = Layout.of(lengths, [(number, 0) for number in range(len(lengths))], words.device)
+        projected = self.projection(words)
+        return projected + self.merge(layout.unpad(self.context(layout.pad(projected), layout)))
+
+    def loss(self, words: Tensor, sentences: Sequence[Sentence]) -> Tensor:
+        keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
+        states = self(words, [len(sentence) for sentence in keys])
+        senses = [{frame.predicate: sense_of(frame, sentence) for frame in sentence.frames} for sentence in sentences]
+        own = [found.get(at, "") for found, sentence in zip(senses, keys, strict=True) for at in range(len(sentence))]
+        # Where only some predicates are annotated, the other words are no evidence against.
+        judged = [sentence.coverage == "full" for sentence in sentences for _ in sentence.words]
+        targets = torch.tensor([(bool(sense), bool(sense) or full) for sense, full in zip(own, judged, strict=True)])
+        is_predicate, weight = targets.to(states.device, torch.float).unbind(1)
+        logits = self._detection_logits(states, keys, own)
+        loss = nn.functional.binary_cross_entropy_with_logits(logits, is_predicate, weight, reduction="sum")
+
+        rows, choices, answers = [], [], []
+        for start, sentence, found in zip(accumulate(map(len, keys), initial=0), keys, senses, strict=False):
+            for position, sense in found.items():
+                candidates = self.lexicon.candidates(sentence, position, sense)
+                if sense in candidates and len(candidates) > 1:
+                    rows.append(start + position)
+                    choices.append(candidates)
+                    answers.append(list(candidates).index(sense))
+        if rows:
+            logits = self._sense_logits(states, rows, choices)
+            loss = loss + nn.functional.cross_entropy(logits, logits.new_tensor(answers).long(), reduction="sum")
+        return loss
+
+    def frames(
+        self, words: Tensor, sentences: Sequence[Sentence], predicates: Sequence[Sequence[int] | None]
+    ) -> list[list[Frame]]:
+        """Frames without arguments. Where a sentence's predicates are None, they are found."""
+        keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
+        states = self(words, [len(sentence) for sentence in keys])
+        chances = self._detection_logits(states, keys).sigmoid().tolist() if None in predicates else []
+        found: list[list[Frame]] = []
+        undecided, rows, choices = [], [], []
+        for start, sentence, given in zip(accumulate(map(len, keys), initial=0), keys, predicates, strict=False):
+            if given is None:
+                here = chances[start : start + len(sentence)]
+                found.append([Frame(at, score=round(chance, 4)) for at, chance in enumerate(here) if chance > 0.5])
+            else:
+                found.append([Frame(at, score=1.0) for at in given])
+            for frame in found[-1]:
+                unknown: dict[str, list[str]] = {self.lexicon.new_roleset(sentence[frame.predicate]): []}
+                choices.append(self.lexicon.candidates(sentence, frame.predicate) or unknown)
+                rows.append(start + frame.predicate)
+                undecided.append(frame)
+        best = self._sense_logits(states, rows, choices).argmax(1).tolist() if rows else []
+        for frame, candidates, choice in zip(undecided, choices, best, strict=True):
+            sense = list(candidates)[choice]
+            frame.lemma = self.lexicon.lemma(sense)
+            frame.roleset = None if self.lexicon.first_sense is None else sense
+        return found
+
+    def _detection_logits(self, states: Tensor, keys: list[list[str]], own: list[str] | None = None) -> Tensor:
+        words = [word for sentence in keys for word in sentence]
+        clues = [self.lexicon.word_clues(word, own[at] if own else None) for at, word in enumerate(words)]
+        return self.detector(states + self._clue_vectors(clues))[:, 0].float()
+
+    def _sense_logits(self, states: Tensor, rows: list[int], choices: list[dict[str, list[str]]]) -> Tensor:
+        """[predicates, most candidates]"""
+        layout = Layout.of(
+            [len(candidates) for candidates in choices], [(n, 0) for n in range(len(rows))], states.device
+        )
+        vectors = layout.pad(self._clue_vectors([clues for candidates in choices for clues in candidates.values()]))
+        predicates = nn.functional.embedding(layout.lengths.new_tensor(rows), states)
+        return (vectors * predicates[:, None]).sum(2).float().masked_fill(~layout.mask, -torch.inf)
+
+    def _clue_vectors(self, bags: list[list[str]]) -> Tensor:
+        rows = [[self.rows[clue] for clue in bag if clue in self.rows] for bag in bags]
+        flat = torch.tensor([row for bag in rows for row in bag], dtype=torch.long)
+        starts = torch.tensor([0, *accumulate(map(len, rows[:-1]))])
+        return self.clues(flat.to(self.clues.weight.device), starts.to(self.clues.weight.device))

@@ -1,0 +1,1 @@
+"""Both phases of training, on one Accelerate loop."""

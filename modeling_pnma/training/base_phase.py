@@ -1,0 +1,83 @@
+"""The first phase: training the embedder, the stack, the decoder and the predicate head."""
+
+import random
+from typing import Any
+
+import torch
+
+from dataset_scripts.scoring import Score, score
+
+from ..labelling import LayerSource, label_batch
+from ..model import PnmaModel
+from ..records import Sentence
+from .features import cache_features
+from .loop import Phase
+from .new_model import new_model
+from .processes import own_share, say, total_score
+from .recipe import TrainRecipe
+from .run import Job, Run
+
+_ENCODER_LEARNING_RATES = {"frozen": 0.0, "lora": 4e-4, "full": 3e-5}
+_SENTENCES_FOR_STATISTICS = 256
+
+
+def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None = None) -> PnmaModel | None:
+    """Trains and saves a base model; None if that was already done. `adapt_settings` go into its record."""
+    run = Run(job, recipe, lambda corpus: new_model(recipe, corpus))
+    if not run.claim():
+        return None
+    model, corpus, encoder = run.model, run.corpus, run.model.embedder.encoder
+    train_layers = dev_layers = None
+    if encoder is not None:
+        if recipe.tuning == "frozen" and recipe.cache_features:
+            train_layers = cache_features(run.accelerator, model.embedder, corpus.train, run.cache)
+            dev_layers = cache_features(run.accelerator, model.embedder, corpus.dev, run.cache)
+        if recipe.standardise:
+            _measure_layers(model, corpus.train, train_layers)
+    adapter = _add_lora(model, recipe) if recipe.tuning == "lora" else None
+
+    # Without the predicate head, a sentence with no frame has nothing to teach.
+    numbers = [n for n, sentence in enumerate(corpus.train) if sentence.frames or model.predicate_head is not None]
+    parts = [model.conditioning, model.stack, model.embedder.dropout, model.predicate_head]
+    phase = Phase(
+        sentences=[corpus.train[number] for number in numbers],
+        inputs=lambda batch: {"layers": train_layers(numbers[n] for n in batch)} if train_layers else {},
+        evaluate=lambda: _evaluate(run, dev_layers),
+        learning=[part for part in [*parts, None if recipe.tuning == "frozen" else encoder] if part is not None],
+        encoder_learning_rate=recipe.encoder_learning_rate or _ENCODER_LEARNING_RATES[recipe.tuning],
+    )
+    record = run.learn(phase)
+    if adapter is not None:
+        adapter.merge_and_unload()
+    result = _evaluate(run, dev_layers)
+    say(run.accelerator, f"{result.name}: development F1 {result.f1:.2f} with gold predicates")
+    run.finish({"train": record | {"score": result.to_dict()}, "adapt_settings": adapt_settings or {}})
+    return model
+
+
+def _evaluate(run: Run, layers: LayerSource | None) -> Score:
+    share = own_share(run.accelerator, len(run.corpus.dev))
+    gold = [run.corpus.dev[number] for number in share]
+    own_layers = layers and (lambda numbers: layers([share[number] for number in numbers]))
+    system = label_batch(run.model, [(sentence, sentence.predicates) for sentence in gold], False, own_layers)
+    return total_score(score(gold, [sentence for sentence in system if isinstance(sentence, Sentence)]))
+
+
+@torch.no_grad()
+def _measure_layers(model: PnmaModel, sentences: list[Sentence], cached: LayerSource | None) -> None:
+    """A few of an encoder's dimensions are a hundred times the others, and would drown them under dropout."""
+    sample = random.Random(0).sample(range(len(sentences)), min(_SENTENCES_FOR_STATISTICS, len(sentences)))
+    layers = cached(sample) if cached else model.embedder.layers([sentences[number] for number in sample])
+    deviation, mean = torch.std_mean(layers.float(), dim=0, correction=0)
+    model.embedder.mix.mean.copy_(mean)
+    # The floor keeps a dimension that hardly varied in the sample from exploding on other text.
+    model.embedder.mix.deviation.copy_(deviation.maximum(0.1 * deviation.mean(1, keepdim=True)).clamp(min=1e-6))
+
+
+def _add_lora(model: PnmaModel, recipe: TrainRecipe) -> Any:
+    """Changes the encoder's linear layers in place, until the returned adapter merges itself into them."""
+    from peft import LoraConfig, get_peft_model  # slow to import
+
+    torch.manual_seed(recipe.seed)
+    settings = LoraConfig(r=recipe.lora_rank, lora_alpha=2 * recipe.lora_rank, target_modules="all-linear")
+    return get_peft_model(model.get_submodule("embedder.encoder.transformer"), settings)

@@ -1,0 +1,40 @@
+"""A frozen encoder's output for a corpus, computed once."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+
+from ..embedder import Embedder, table_keys
+from ..encoder import TransformerEncoder
+from ..labelling import embedding_batches
+from ..records import Sentence
+from .cache import RowCache, digest, weights_digest
+
+# Raise it when the same encoder and words come to give other vectors.
+_FEATURE_VERSION = 1
+
+
+def cache_features(
+    accelerator: Accelerator, embedder: Embedder, sentences: Sequence[Sentence], folder: Path
+) -> RowCache:
+    """[words, layers, size] for each sentence, in bf16. Runs with other roles on the same words can share it."""
+    encoder = embedder.encoder
+    assert encoder is not None
+    pieces = (encoder.tokenizer.to_str(), encoder.width) if isinstance(encoder, TransformerEncoder) else None
+    source = digest(_FEATURE_VERSION, weights_digest(encoder), pieces, accelerator.mixed_precision)
+    lengths = [len(sentence.words) for sentence in sentences]
+
+    @torch.no_grad()
+    def compute(numbers: range) -> Iterator[tuple[int, Tensor]]:
+        for batch in embedding_batches(sentences, numbers, accelerator.device):
+            with accelerator.autocast():
+                layers = embedder.layers([sentences[number] for number in batch])
+            yield from zip(batch, layers.bfloat16().cpu().split([lengths[number] for number in batch]), strict=True)
+
+    keys = [(source, table_keys("word", sentence)) for sentence in sentences]
+    row = torch.empty(encoder.layer_count, encoder.size, dtype=torch.bfloat16)
+    encoder.eval()
+    return RowCache(accelerator, folder, "features", keys, lengths, row, compute)

@@ -1,0 +1,169 @@
+"""The one training loop. A step's batches and random numbers depend only on the seed and the step's number."""
+
+import math
+import random
+import time
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+
+from dataset_scripts.scoring import Score
+
+from ..errors import PnmaError
+from ..layout import fill_batches
+from ..model import PnmaModel
+from ..records import Sentence
+from .optimisation import build_optimizer, rate_factor
+from .processes import progress, say
+from .recipe import Schedule
+from .workspace import Workspace
+
+# Left to choose, a run takes the usual epochs, or more on a corpus too small to give it enough steps.
+_USUAL_EPOCHS, _MOST_EPOCHS, _ENOUGH_STEPS = 12, 60, 2000
+
+
+@dataclass
+class Phase:
+    """What differs between the two phases. The parameters that require a gradient are trained."""
+
+    sentences: Sequence[Sentence]
+    # The model's cached inputs for the sentences with these numbers.
+    inputs: Callable[[list[int]], dict[str, Tensor]]
+    evaluate: Callable[[], Score]
+    # The parts that have dropout on; the rest stays in evaluation mode.
+    learning: Sequence[torch.nn.Module]
+    encoder_learning_rate: float = 0.0
+
+
+@dataclass
+class Progress:
+    epoch: int = 0
+    step: int = 0  # within the epoch
+    loss: float = 0.0  # summed over the epoch's steps so far
+    seconds: float = 0.0
+    history: list[dict[str, float]] = field(default_factory=list)
+
+    @property
+    def epochs_since_best(self) -> int:
+        """Of equal scores the latest is best, so a model that has not yet found any argument trains on."""
+        scores = [epoch["dev_f1"] for epoch in reversed(self.history)]
+        return scores.index(max(scores)) if scores else 0
+
+
+def epoch_steps(sentences: Sequence[Sentence], schedule: Schedule, epoch: int, width: int) -> list[list[list[int]]]:
+    """Steps of `width` batches (fewer in the last), each of sentences of similar length."""
+    shuffler = random.Random(f"{schedule.seed} {epoch}")
+    order = sorted(range(len(sentences)), key=lambda number: (len(sentences[number].words), shuffler.random()))
+    costs = [max(len(s.frames), 1) * (len(s.words) if schedule.batch_unit == "words" else 1) for s in sentences]
+    batches = fill_batches(order, costs, schedule.batch_size)
+    shuffler.shuffle(batches)
+    return [batches[start : start + width] for start in range(0, len(batches), width)]
+
+
+class Loop:
+    def __init__(
+        self, accelerator: Accelerator, model: PnmaModel, phase: Phase, schedule: Schedule, workspace: Workspace
+    ) -> None:
+        self.accelerator, self.model, self.phase = accelerator, model, phase
+        self.schedule, self.workspace = schedule, workspace
+        self.width = accelerator.num_processes * schedule.accumulation
+        steps = len(epoch_steps(phase.sentences, schedule, 0, self.width))
+        self.epochs = schedule.epochs or min(max(_USUAL_EPOCHS, math.ceil(_ENOUGH_STEPS / steps)), _MOST_EPOCHS)
+        self.patience = schedule.patience or max(self.epochs // 2, 3)
+        # One divisor for all steps: dividing by a batch's own count would make long sentences weigh more.
+        self.frames_per_step = sum(len(sentence.frames) for sentence in phase.sentences) / steps
+        self.trained = {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
+        optimizer = build_optimizer(self.trained, schedule, phase.encoder_learning_rate)
+        self.parallel, self.optimizer = accelerator.prepare(model, optimizer)
+        self.at = Progress()
+        self.best: dict[str, Tensor] = {}
+
+    def run(self, checkpoint_seconds: float) -> list[dict[str, float]]:
+        """Leaves the model with its best weights, and returns each epoch's figures."""
+        self._resume()
+        while self.at.epoch < self.epochs and self.at.epochs_since_best < self.patience:
+            self._train_epoch(checkpoint_seconds)
+            self._evaluate()
+            self._save()
+        self.model.load_state_dict(self.best, strict=False)
+        self.accelerator.unwrap_model(self.parallel, keep_fp32_wrapper=False).eval()
+        return self.at.history
+
+    def _train_epoch(self, checkpoint_seconds: float) -> None:
+        self.model.eval()
+        for part in self.phase.learning:
+            part.train()
+        at, steps = self.at, epoch_steps(self.phase.sentences, self.schedule, self.at.epoch, self.width)
+        title = f"epoch {at.epoch + 1}/{self.epochs}"
+        saved = time.monotonic()
+        for batches in progress(
+            self.accelerator, iterable=steps[at.step :], desc=title, initial=at.step, total=len(steps)
+        ):
+            began = time.monotonic()
+            factor = rate_factor(self.schedule.decay, (at.epoch + (at.step + 0.5) / len(steps)) / self.epochs)
+            for group in self.optimizer.param_groups:
+                group["lr"] = factor * group["peak"]
+            at.loss += self._train_step(batches) / len(steps)
+            at.step += 1
+            at.seconds += time.monotonic() - began
+            if time.monotonic() - saved >= checkpoint_seconds:
+                self._save()
+                saved = time.monotonic()
+
+    def _train_step(self, batches: list[list[int]]) -> float:
+        accelerator, total = self.accelerator, torch.zeros((), device=self.accelerator.device)
+        slots = range(accelerator.process_index, self.width, accelerator.num_processes)
+        for slot in slots:
+            torch.manual_seed(hash((self.schedule.seed, self.at.epoch, self.at.step, slot)))
+            # Every process must join every step, so one left without a batch repeats another's at no weight.
+            batch, weight = batches[slot % len(batches)], (slot < len(batches)) / self.frames_per_step
+            with nullcontext() if slot == slots[-1] else accelerator.no_sync(self.parallel):
+                loss = weight * self.parallel([self.phase.sentences[n] for n in batch], **self.phase.inputs(batch))
+                # The processes' gradients are averaged, and their sum is wanted.
+                accelerator.backward(loss * accelerator.num_processes)
+            total += loss.detach()
+        summed = accelerator.reduce(total, "sum").item()
+        if not math.isfinite(summed):
+            raise PnmaError(f"the loss is {summed} in epoch {self.at.epoch + 1}: lower the learning rate")
+        if self.schedule.clip:
+            accelerator.clip_grad_norm_(self.trained.values(), self.schedule.clip)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        return summed
+
+    def _evaluate(self) -> None:
+        self.model.eval()
+        at, score = self.at, self.phase.evaluate()
+        figures = {"epoch": at.epoch + 1, "loss": at.loss, "dev_f1": score.f1, "seconds": round(at.seconds, 1)}
+        self.at = Progress(epoch=at.epoch + 1, history=[*at.history, figures])
+        if self.at.epochs_since_best == 0:
+            self.best = self._weights()
+        self.accelerator.log(figures, step=at.epoch + 1)
+        line = f"epoch {at.epoch + 1}/{self.epochs}: loss {at.loss:.3f}, development F1 {score.f1:.2f}"
+        say(self.accelerator, f"{line} ({at.seconds:.0f} s)")
+
+    def _weights(self) -> dict[str, Tensor]:
+        return {name: tensor.detach().to("cpu", copy=True) for name, tensor in self.trained.items()}
+
+    def _save(self) -> None:
+        if self.accelerator.is_main_process:
+            scaler = self.accelerator.scaler
+            state: dict[str, Any] = {"at": vars(self.at), "weights": self._weights(), "best": self.best}
+            state |= {"optimizer": self.optimizer.state_dict(), "scaler": scaler and scaler.state_dict()}
+            self.workspace.save_state(state)
+
+    def _resume(self) -> None:
+        state = self.workspace.load_state()
+        self.accelerator.wait_for_everyone()
+        if state is not None:
+            self.at, self.best = Progress(**state["at"]), state["best"]
+            self.model.load_state_dict(state["weights"], strict=False)
+            self.optimizer.load_state_dict(state["optimizer"])
+            if self.accelerator.scaler and state["scaler"]:
+                self.accelerator.scaler.load_state_dict(state["scaler"])
+            say(self.accelerator, f"resuming after {self.at.epoch} epochs and {self.at.step} steps")

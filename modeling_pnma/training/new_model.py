@@ -1,0 +1,86 @@
+"""An untrained model, from a recipe and a corpus."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoModel, AutoTokenizer
+
+from dataset_scripts.frame_files import read_frame_files
+
+from ..architecture import Architecture
+from ..configuration import PnmaConfig
+from ..embedder import UNKNOWN, table_keys
+from ..errors import PnmaError
+from ..model import PnmaModel
+from ..vocabulary import Vocabulary
+from .corpus import Corpus
+from .elmo_weights import read_elmo
+from .recipe import TrainRecipe
+from .vocabularies import build_lexicon, frequent_keys
+from .word_vectors import read_word_vectors
+
+# Longer windows cost quadratically, and roles do not reach that far.
+_LONGEST_WINDOW = 512
+# RoBERTa and its kin reserve their first two positions.
+_RESERVED_POSITIONS = 2
+
+
+def new_model(recipe: TrainRecipe, corpus: Corpus) -> PnmaModel:
+    """Only what should learn requires a gradient."""
+    settings = {field.name: getattr(recipe, field.name) for field in fields(Architecture)}
+    roles = {argument.role for sentence in corpus.train for frame in sentence.frames for argument in frame.arguments}
+    config = PnmaConfig(style=corpus.style, roles=sorted(roles - {"V"}), **settings)
+    tables = {name: frequent_keys(name, corpus.train) for name in ("word", "lemma", "pos") if settings[f"{name}_size"]}
+    vocabulary = Vocabulary(tables)
+    if recipe.predicate_size:
+        vocabulary.lexicon = build_lexicon(
+            corpus.train, read_frame_files(recipe.frames).values() if recipe.frames else ()
+        )
+
+    parts: dict[str, Any] = {}
+    weights = {}
+    if recipe.elmo:
+        config.elmo_options, elmo = read_elmo(Path(recipe.elmo))
+        weights = {f"embedder.encoder.{name}": tensor for name, tensor in elmo.items()}
+    elif recipe.encoder != "none":
+        parts = _pretrained_encoder(recipe.encoder, config)
+    elif not tables and not recipe.vectors:
+        raise PnmaError("with no encoder the model needs --word-size, --vectors or --elmo")
+    if recipe.tuning != "frozen" and not parts:
+        raise PnmaError(f"--tuning {recipe.tuning} needs a Hub encoder")
+    if recipe.vectors:
+        seen = {form for s in corpus.train for key in table_keys("vector", s) for form in (key, key.lower())}
+        tables["vector"], vectors = read_word_vectors(Path(recipe.vectors), recipe.vector_limit, seen)
+        config.vector_size = vectors.shape[1]
+        rows = torch.cat([vectors[:UNKNOWN], vectors.mean(0, keepdim=True), vectors[UNKNOWN:]])
+        weights["embedder.tables.vector.embedding.weight"] = rows
+
+    torch.manual_seed(recipe.seed)
+    model = PnmaModel(config, vocabulary, **parts)
+    model.load_state_dict(weights, strict=False)
+    for name in weights:
+        model.get_parameter(name).requires_grad_(False)
+    if parts:
+        parts["transformer"].requires_grad_(recipe.tuning == "full")
+    return model
+
+
+def _pretrained_encoder(name: str, config: PnmaConfig) -> dict[str, Any]:
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        transformer = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise PnmaError(f"cannot load the encoder {name}: {error}") from None
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise PnmaError(f"the encoder {name} has no fast tokenizer")
+    # A folder's path says nothing to the checkpoint's users, and may be private.
+    config.encoder_name = None if Path(name).exists() else name
+    transformer.config.name_or_path = config.encoder_name or ""
+    transformer.config.use_cache = False
+    config.encoder_config = transformer.config
+    positions = getattr(transformer.config, "max_position_embeddings", _LONGEST_WINDOW)
+    config.window = min(positions - _RESERVED_POSITIONS, _LONGEST_WINDOW)
+    return {"transformer": transformer, "tokenizer": Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())}

@@ -1,0 +1,81 @@
+"""Starting Accelerate, and work that is shared among its processes."""
+
+import os
+import sys
+from collections.abc import Callable
+from datetime import timedelta
+from functools import reduce
+from operator import add
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
+from accelerate.utils import broadcast_object_list, gather_object
+from tqdm.auto import tqdm
+
+from dataset_scripts.scoring import Score
+
+from ..errors import PnmaError
+
+Result = TypeVar("Result")
+
+
+def mixed_precision(wanted: str, on_gpu: bool) -> str:
+    if wanted != "auto":
+        return "no" if wanted == "fp32" else wanted
+    # The launcher says "no" unless it was told otherwise, so only a positive choice of its counts.
+    if (launched := os.environ.get("ACCELERATE_MIXED_PRECISION", "no")) != "no":
+        return launched
+    if on_gpu:
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    # Emulated bf16 is slower than fp32.
+    return "bf16" if torch.cpu._is_avx512_bf16_supported() else "no"
+
+
+def start_accelerator(precision: str, trackers: list[str], logs: Path) -> Accelerator:
+    # Not on Apple's GPUs, which lack the float64 that the CRF sums in.
+    on_gpu = torch.cuda.is_available() and os.environ.get("ACCELERATE_USE_CPU", "").lower() not in ("1", "true")
+    group = InitProcessGroupKwargs(timeout=timedelta(hours=2))
+    # A batch without predicates leaves the stack unused.
+    parallel = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
+    return Accelerator(
+        cpu=not on_gpu,
+        mixed_precision=mixed_precision(precision, on_gpu),
+        log_with=trackers or None,
+        project_dir=logs,
+        kwargs_handlers=[group, parallel],
+    )
+
+
+def say(accelerator: Accelerator, message: str) -> None:
+    if accelerator.is_main_process:
+        tqdm.write(message, file=sys.stderr)
+
+
+def progress(accelerator: Accelerator, **options: Any) -> tqdm:
+    """A bar on the main process. In a log file it writes a line a minute."""
+    interval = 0.1 if sys.stderr.isatty() else 60
+    return tqdm(disable=not accelerator.is_main_process, leave=False, mininterval=interval, maxinterval=60, **options)
+
+
+def on_main(accelerator: Accelerator, work: Callable[[], Result]) -> Result:
+    """Runs `work` on the main process. Every process gets its result, or its refusal."""
+    outcome: list[Any] = [None]
+    if accelerator.is_main_process:
+        try:
+            outcome = [work()]
+        except PnmaError as error:
+            outcome = [error]
+    (result,) = broadcast_object_list(outcome)
+    if isinstance(result, PnmaError):
+        raise result
+    return result
+
+
+def own_share(accelerator: Accelerator, count: int) -> range:
+    return range(accelerator.process_index, count, accelerator.num_processes)
+
+
+def total_score(share: Score) -> Score:
+    return reduce(add, gather_object([share]))

@@ -1,0 +1,125 @@
+"""Recipes: the settings of both phases, from defaults, a small YAML file and flags, in rising priority."""
+
+import argparse
+from dataclasses import Field, dataclass, fields
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args
+
+import yaml
+
+from ..architecture import Architecture, setting
+from ..errors import PnmaError
+
+
+@dataclass(kw_only=True)
+class Schedule:
+    """What the loop needs to know, in either phase."""
+
+    epochs: int = setting(0, "passes over the corpus; 0 chooses by the corpus's size")
+    patience: int = setting(0, "stop after this many epochs without a better development F1; 0 for half of the epochs")
+    batch_size: int = setting(1200, "size of one process's batch, in the batch unit", least=1)
+    batch_unit: Literal["words", "predicates"] = setting(
+        "words", "words count once for each predicate of their sentence"
+    )
+    accumulation: int = setting(1, "batches of one process in each step", least=1)
+    optimizer: Literal["adamw", "adam"] = setting("adamw", "with adam, weight decay is an L2 penalty")
+    learning_rate: float = setting(2e-3, "peak learning rate")
+    weight_decay: float = setting(0.05, "weight decay")
+    decay: Literal["linear", "halving", "constant"] = setting(
+        "linear", "linear: warm up, then fall to 0; halving: halve after half and three quarters of the epochs"
+    )
+    clip: float = setting(5.0, "largest gradient norm; 0 for no clipping")
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = setting("auto", "auto: mixed where the hardware has it")
+    seed: int = setting(0, "random seed", most=2**32)
+
+
+@dataclass(kw_only=True)
+class TrainRecipe(Schedule, Architecture):
+    encoder: str = setting("FacebookAI/roberta-base", "Hub name or folder of the encoder; 'none' for none")
+    tuning: Literal["frozen", "lora", "full"] = setting("frozen", "how much of the encoder learns")
+    encoder_learning_rate: float = setting(0.0, "its peak learning rate; 0 for 4e-4 with lora and 3e-5 with full")
+    lora_rank: int = setting(16, "rank of the LoRA matrices", least=1)
+    standardise: bool = setting(True, "standardise each of the encoder's layers before mixing them")
+    cache_features: bool = setting(True, "run a frozen encoder once and keep its output on disk")
+    elmo: str = setting("", "folder with ELMo's options and weights, to use in place of the encoder")
+    vectors: str = setting("", "GloVe or word2vec text file")
+    vector_limit: int = setting(100_000, "keep that file's first so many words, and those of the training corpus")
+    frames: str = setting("", "folder of PropBank frame files, for rolesets' aliases and role descriptions")
+
+
+@dataclass(kw_only=True)
+class AdaptRecipe(Schedule):
+    epochs: int = setting(3, "passes over the corpus; 0 chooses by the corpus's size")
+    learning_rate: float = setting(4e-4, "peak learning rate")
+    weight_decay: float = setting(0.0, "weight decay")
+    memory_fraction: float = setting(0.15, "share of the training activations that the memory holds", most=1)
+    neighbours: int = setting(64, "K, the neighbours of each word", least=1, most=1024)
+
+
+Recipe = TypeVar("Recipe", TrainRecipe, AdaptRecipe)
+Sections = dict[str, dict[str, Any]]
+_PHASES: dict[str, Any] = {"train": TrainRecipe, "adapt": AdaptRecipe}
+
+
+def read_recipe(path: Path, extending: tuple[Path, ...] = ()) -> Sections:
+    """The file's `train` and `adapt` sections, over those of the files that it `extends`."""
+    if path.resolve() in extending:
+        raise PnmaError(f"{path}: the recipe extends itself")
+    try:
+        content = yaml.safe_load(path.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise PnmaError(f"{path}: {' '.join(str(error).split())}") from None
+    if not isinstance(content, dict) or not content.keys() <= {"extends", *_PHASES}:
+        raise PnmaError(f"{path}: a recipe has only the keys extends, train and adapt")
+    parents = content.get("extends", [])
+    sections: Sections = {phase: {} for phase in _PHASES}
+    for parent in parents if isinstance(parents, list) else [parents]:
+        for phase, values in read_recipe(path.parent / str(parent), (*extending, path.resolve())).items():
+            sections[phase] |= values
+    for phase, recipe in _PHASES.items():
+        known, values = {field.name: field for field in fields(recipe)}, content.get(phase) or {}
+        if not isinstance(values, dict):
+            raise PnmaError(f"{path}: {phase} must hold lines of the form 'name: value'")
+        for name, value in values.items():
+            if name not in known:
+                raise PnmaError(f"{path}: {phase} has no setting {name!r}; {phase}.py --help lists them")
+            sections[phase][name] = _checked(known[name], value, f"{path}: {name}")
+    return sections
+
+
+def _checked(field: Field[Any], value: Any, place: str) -> Any:
+    if choices := get_args(field.type):
+        if value not in choices:
+            raise PnmaError(f"{place} must be one of {', '.join(choices)}, not {value!r}")
+    elif field.type in (int, float):
+        least, most = field.metadata["least"], field.metadata["most"]
+        try:
+            # Through str, because YAML reads 1e-3 as text and int() would round 2.5.
+            value = (int if field.type is int else float)(str(value))
+        except ValueError:
+            raise PnmaError(f"{place} must be a {'whole ' * (field.type is int)}number, not {value!r}") from None
+        if not least <= value <= most:
+            raise PnmaError(f"{place} must be between {least} and {most}, not {value}")
+    elif type(value) is not field.type:
+        raise PnmaError(f"{place} must be {'true or false' if field.type is bool else 'text'}, not {value!r}")
+    return value
+
+
+def add_flags(parser: argparse.ArgumentParser, recipe: type[Recipe]) -> None:
+    group = parser.add_argument_group("settings", "Each overrides the recipe's setting of the same name.")
+    for field in fields(recipe):
+        options: dict[str, Any] = {"help": f"{field.metadata['help']} (default: {field.default!r})"}
+        if field.type is bool:
+            options["action"] = argparse.BooleanOptionalAction
+        else:
+            options["metavar"] = "|".join(get_args(field.type)) or ("TEXT" if field.type is str else "N")
+        group.add_argument(_flag(field), **options)
+
+
+def _flag(field: Field[Any]) -> str:
+    return f"--{field.name.replace('_', '-')}"
+
+
+def resolve(recipe: type[Recipe], section: dict[str, Any], flags: argparse.Namespace) -> Recipe:
+    given = [field for field in fields(recipe) if getattr(flags, field.name) is not None]
+    return recipe(**section | {f.name: _checked(f, getattr(flags, f.name), _flag(f)) for f in given})

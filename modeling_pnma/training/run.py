@@ -1,0 +1,82 @@
+"""What both phases do around the loop: start the processes, claim the output, and save the result."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from accelerate import Accelerator
+
+from ..model import PnmaModel
+from .cache import digest, weights_digest
+from .card import model_card
+from .corpus import Corpus
+from .loop import Loop, Phase
+from .processes import on_main, say, start_accelerator
+from .recipe import Schedule
+from .workspace import Workspace
+
+_PATH_SETTINGS = ("encoder", "elmo", "vectors", "frames")
+
+
+@dataclass(kw_only=True)
+class Job:
+    """Where a run reads and writes. Unlike the recipe, these do not change what it learns from the data."""
+
+    train: list[str]
+    dev: list[str]
+    output: Path
+    format: str | None = None
+    cache: Path | None = None
+    overwrite: bool = False
+    log_with: list[str] | None = None
+    checkpoint_seconds: float = 300
+
+
+class Run:
+    def __init__(self, job: Job, recipe: Schedule, build: Callable[[Corpus], PnmaModel]) -> None:
+        self.job, self.recipe = job, recipe
+        self.accelerator: Accelerator = start_accelerator(recipe.precision, job.log_with or [], job.output / "logs")
+        with self.accelerator.main_process_first():
+            self.corpus = Corpus.load(self.accelerator, job.train, job.dev, job.format)
+            self.model = build(self.corpus).eval()
+        self.corpus.check_fits(self.model)
+        self.model_digest = digest(weights_digest(self.model), asdict(self.model.vocabulary))
+        self.model.to(self.accelerator.device)
+        # Only their names: the record and the card get published, and the files' contents are in the digest.
+        self.settings = {
+            name: Path(value).name if name in _PATH_SETTINGS and value and Path(value).exists() else value
+            for name, value in asdict(recipe).items()
+        }
+        self.settings["batches_per_step"] = self.accelerator.num_processes * recipe.accumulation
+        # A run can resume on another number of processes if the accumulation makes up for it.
+        decisive = self.settings | {"accumulation": None}
+        self.workspace = Workspace(job.output, digest(decisive, self.corpus.digest(), self.model_digest))
+        self.cache = job.cache or self.workspace.folder / "cache"
+
+    def claim(self) -> bool:
+        """False if there is nothing left to do."""
+        claimed = on_main(self.accelerator, lambda: self.workspace.claim(self.job.overwrite))
+        if not claimed:
+            say(self.accelerator, f"{self.job.output} already holds the result of this run")
+            self.accelerator.end_training()
+        return claimed
+
+    def learn(self, phase: Phase) -> dict[str, Any]:
+        """Trains, and returns the phase's part of the record."""
+        self.accelerator.init_trackers("pnma", config=self.settings)
+        loop = Loop(self.accelerator, self.model, phase, self.recipe, self.workspace)
+        return {
+            "recipe": self.settings,
+            "train": [Path(path).name for path in self.job.train],
+            "dev": [Path(path).name for path in self.job.dev],
+            "sentences": len(self.corpus.train),
+            "predicates": sum(len(sentence.frames) for sentence in self.corpus.train),
+            "history": loop.run(self.job.checkpoint_seconds),
+        }
+
+    def finish(self, record: dict[str, Any]) -> None:
+        self.accelerator.wait_for_everyone()
+        on_main(self.accelerator, lambda: self.workspace.finish(self.model, record, model_card(self.model, record)))
+        say(self.accelerator, f"saved {self.job.output}")
+        self.accelerator.end_training()
