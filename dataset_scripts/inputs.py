@@ -57,7 +57,7 @@ def find_sources(inputs: Inputs) -> list[Source]:
 
 
 def has_suffix(path: str, suffix: str) -> bool:
-    return path.removesuffix(".gz").endswith(f".{suffix}")
+    return path.lower().removesuffix(".gz").endswith(f".{suffix}")
 
 
 def read_lines(source: Source) -> Iterator[str]:
@@ -81,7 +81,7 @@ def _open(path: str) -> Iterator[TextIO]:
         finally:
             stream.detach()  # Otherwise the wrapper closes standard input.
     else:
-        opener = gzip.open if path.endswith(".gz") else open
+        opener = gzip.open if path.lower().endswith(".gz") else open
         with opener(path, "rt", encoding="utf-8-sig") as file:
             yield file
 
@@ -119,7 +119,8 @@ def _partner(path: str, own: str, other: str) -> str | None:
     if not has_suffix(path, own):
         return None
     file = Path(path)
-    name = file.name.removesuffix(".gz").removesuffix(own) + other
+    stem, _, suffix = re.sub(r"(?i)\.gz$", "", file.name).rpartition(".")
+    name = f"{stem}.{other.upper() if suffix.isupper() else other}"
     folders = [file.parent, file.parent.with_name(other)] if file.parent.name == own else [file.parent]
     endings = [".gz", ""] if path.endswith(".gz") else ["", ".gz"]
     candidates = (folder / (name + ending) for folder in folders for ending in endings)

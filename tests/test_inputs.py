@@ -61,7 +61,9 @@ def test_nothing_to_read(tmp_path, caplog):
     assert "empty: the file holds no sentence" in caplog.text
 
 
-@pytest.mark.parametrize(("words", "props"), [("dev.words", "dev.props"), ("words/dev.words", "props/dev.props")])
+@pytest.mark.parametrize(
+    ("words", "props"), [("dev.words", "dev.props"), ("DEV.WORDS", "DEV.PROPS"), ("words/dev.words", "props/dev.props")]
+)
 def test_either_half_of_a_pair_finds_the_other(words, props, tmp_path):
     expected = [(s.words, list(map(roles, s.frames))) for s in sample("conll2005")]
     props = save(tmp_path / props, written(sample("conll2005"), "props"))

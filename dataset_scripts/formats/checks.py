@@ -7,7 +7,7 @@ from modeling_pnma.records import Frame, Sentence, Style
 
 MISSING_WORD = "[WORD]"
 VERB = "V"
-ROLE_CHARACTER = r"[^\s()*|]"
+ROLE_CHARACTER = r"[^\s\x00-\x1f()*|]"
 ROLE = re.compile(rf"(?![_-]\Z){ROLE_CHARACTER}+")
 
 

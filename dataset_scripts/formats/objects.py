@@ -23,7 +23,9 @@ def _one_of(choices: tuple[str, ...]) -> _Kind:
 
 
 _TEXT = _Kind("a string", lambda value: type(value) is str)
-_NAME = _Kind("a name without spaces", lambda value: type(value) is str and value.split() == [value])
+_NAME = _Kind(
+    "a name without spaces", lambda value: type(value) is str and value.split() == [value] and value.isprintable()
+)
 _INTEGER = _Kind("a whole number", lambda value: type(value) is int)
 _SCORE = _Kind("a number", lambda value: type(value) in (int, float) and abs(value) < 1e308)
 _LIST = _Kind("a list", lambda value: type(value) is list)

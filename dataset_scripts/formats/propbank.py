@@ -67,4 +67,6 @@ def _check_indices(indices: Column) -> None:
             raise SentenceError(f"{cell!r} stands where the word's number belongs, in column 3", row)
         if int(cell) <= previous:
             raise SentenceError(f"word {cell} follows word {previous}; is a blank line missing?", row)
+        if row == 0 and int(cell) > 1:
+            raise SentenceError(f"the sentence begins at word {cell}; is there a blank line too many?")
         previous = int(cell)

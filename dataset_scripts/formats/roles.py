@@ -13,7 +13,8 @@ from .heads import read_heads, write_heads
 def read_role_columns(frames: Sequence[Frame], columns: Sequence[Column], style: Style) -> None:
     """Gives each frame the arguments in its column."""
     if len(frames) != len(columns):
-        raise SentenceError(f"predicates and role columns disagree: {len(frames)} against {len(columns)}")
+        hint = "; does a blank line cut the sentence short?" if len(frames) < len(columns) else ""
+        raise SentenceError(f"predicates and role columns disagree: {len(frames)} against {len(columns)}{hint}")
     read = read_brackets if style == "spans" else read_heads
     for frame, column in zip(frames, columns, strict=True):
         frame.arguments = read(column)

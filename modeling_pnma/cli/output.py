@@ -22,7 +22,7 @@ def open_output(path: str | None) -> Iterator[TextIO]:
         yield sys.stdout
         return
     with _replacing(Path(path)) as draft:
-        opener = gzip.open if path.endswith(".gz") else open
+        opener = gzip.open if path.lower().endswith(".gz") else open
         with opener(draft, "wt", encoding="utf-8", newline="\n") as stream:
             yield stream
 
