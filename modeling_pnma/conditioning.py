@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from .architecture import Architecture
 from .layout import Layout
 
-_FARTHEST = 32
+_FARTHEST = 16
 
 
 class IndicatorInput(nn.Module):
@@ -32,16 +32,23 @@ class PredicateInput(nn.Module):
     def __init__(self, word_size: int, shape: Architecture) -> None:
         super().__init__()
         self.size = shape.stack_size
-        self.word = nn.Linear(word_size, 2 * self.size)
-        self.predicate = nn.Linear(word_size, 2 * self.size)
+        hidden = 3 * self.size
+        self.hidden = nn.Sequential(nn.Linear(word_size, hidden), nn.GELU(), nn.Dropout(shape.stack_dropout))
+        self.word = nn.Linear(hidden, 2 * self.size)
+        self.predicate = nn.Linear(hidden, 2 * self.size)
         self.distance = nn.Embedding(2 * _FARTHEST + 1, self.size)
+        # At first the distances say little but "before", "the predicate" and "after".
+        sides = torch.randn(3, self.size)[torch.arange(-_FARTHEST, _FARTHEST + 1).sign()]
+        self.distance.weight = nn.Parameter(0.4 * sides + 0.1 * torch.randn_like(sides))
+        self.norm = nn.LayerNorm(self.size)
 
     def forward(self, words: Tensor, layout: Layout) -> Tensor:
+        words = self.hidden(words)
         word, word_factor = nn.functional.embedding(layout.words, self.word(words)).chunk(2, dim=2)
         predicates = nn.functional.embedding(layout.words.gather(1, layout.predicates[:, None]), words)
         predicate, predicate_factor = self.predicate(predicates).chunk(2, dim=2)
         distance = self.distance(layout.distances.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
-        return word + predicate + word_factor * predicate_factor + distance
+        return self.norm(word + predicate + word_factor * predicate_factor + distance)
 
 
 CONDITIONINGS: dict[str, type[IndicatorInput | PredicateInput]] = {

@@ -84,7 +84,8 @@ def label_stream(
             result = results.get(number)
             if isinstance(result, PnmaError):
                 _refuse(sentence.place(number), result, on_refusal)
-            yield result if isinstance(result, Sentence) else replace(sentence, frames=[], coverage="none")
+                result = None
+            yield result or replace(sentence, frames=[], coverage="none")
 
 
 def _refuse(place: str, cause: PnmaError, on_refusal: OnRefusal | None) -> None:

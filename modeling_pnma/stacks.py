@@ -24,11 +24,11 @@ class Lstm(nn.Module):
     def _run(self, inputs: Tensor) -> Tensor:
         # Under autocast cuDNN's LSTM runs in fp16, whose gradients underflow without loss scaling.
         with torch.autocast("cuda", enabled=False):
-            inputs = inputs.to(self.cell.weight_hh_l0.dtype)
+            recurrent = self.cell.get_parameter("weight_hh_l0")
+            inputs = inputs.to(recurrent.dtype)
             if not (self.training and self.recurrent_dropout):
                 return self.cell(inputs)[0]
             # Dropping a column of the recurrent matrix drops that unit at every step, inside the fused kernel.
-            recurrent = self.cell.weight_hh_l0
             kept = nn.functional.dropout(torch.ones_like(recurrent[0]), self.recurrent_dropout)
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # cuDNN: "weights are not flat"
                 return torch.func.functional_call(self.cell, {"weight_hh_l0": recurrent * kept}, inputs)[0]

@@ -1,0 +1,48 @@
+import pytest
+
+from dataset_scripts.frame_files import Roleset
+from modeling_pnma import Frame, Sentence
+from modeling_pnma.training.vocabularies import build_lexicon
+
+REGULAR = ["create", "locate", "rotate", "donate", "relate", "operate", "dictate"]
+SEEN = {f"{lemma}d": f"{lemma}.01" for lemma in REGULAR} | {"left": "leave.11", "found": "find.01", "turn": "turn.01"}
+
+
+@pytest.fixture(scope="module")
+def lexicon():
+    sentences = [Sentence(["They", word], [Frame(1, roleset)]) for word, roleset in SEEN.items()]
+    sentences.append(Sentence(["the", "left"]))
+    frames = {
+        "leave.13": [("leave", "v")],
+        "inflate.02": [("inflate", "v"), ("inflation", "n")],
+        "turn_down.02": [("turn_down", "v")],
+        "sell.01": [("sale", "n"), ("make_sale", "l")],
+    }
+    return build_lexicon(sentences, [Roleset(name, "", aliases, {}, []) for name, aliases in frames.items()])
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("left", {"leave.11", "leave.13"}),
+        ("inflated", {"inflate.02"}),
+        ("inflation", {"inflate.02"}),
+        ("turn it down", {"turn.01", "turn_down.02"}),
+        ("turn it over", {"turn.01"}),
+        ("make a sale", set()),
+        ("founded", set()),
+        ("procreated", set()),
+    ],
+)
+def test_a_word_has_only_its_own_rolesets(lexicon, words, expected):
+    assert lexicon.candidates(words.split(), 0).keys() == expected
+
+
+def test_an_unknown_word_gets_the_first_sense_of_its_own_lemma(lexicon):
+    assert [lexicon.new_roleset(word) for word in ("defenestrated", "blork")] == ["defenestrate.01", "blork.01"]
+
+
+def test_training_leaves_a_words_own_occurrence_out_of_its_clues(lexicon):
+    assert lexicon.word_clues("found") == ["seen 1 0"] and lexicon.word_clues("found", "find.01") == ["unknown"]
+    assert lexicon.word_clues("left")[0] == "seen 1 1" and lexicon.word_clues("left", "")[0] == "seen 1 0"
+    assert "with word 0" in lexicon.candidates(["left"], 0, "leave.11")["leave.11"]
