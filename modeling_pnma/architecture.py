@@ -15,14 +15,15 @@ class Architecture:
     lemma_size: int = setting(0, "size of a lemma embedding; 0 for none")
     pos_size: int = setting(0, "size of a part-of-speech embedding; 0 for none")
     elmo_size: int = setting(0, "project ELMo's vectors to this size; 0 leaves them as they are")
-    embedding_dropout: float = setting(0.2, "dropout on the word vectors", most=0.95)
+    embedding_dropout: float = setting(0.25, "dropout on the word vectors", most=0.95)
     indicator_size: int = setting(50, "size of the predicate indicator embedding", least=1)
     conditioning: Literal["indicator", "predicate"] = setting(
         "predicate", "what a word learns of the predicate: the indicator alone, or also its vector and distance"
     )
     stack: Literal["alternating", "bilstm"] = setting("alternating", "the recurrent stack")
     stack_layers: int = setting(4, "LSTM layers", least=1)
-    stack_size: int = setting(192, "units of each LSTM", least=1)
+    stack_size: int = setting(128, "units of each LSTM", least=1)
+    residual: bool = setting(True, "in the alternating stack, a skip and a layer norm around each connection layer")
     stack_dropout: float = setting(0.1, "dropout after each LSTM layer", most=0.95)
     recurrent_dropout: float = setting(0.0, "dropout between time steps", most=0.95)
     attention_hops: int = setting(0, "hops of self-attention over the stack's output; 0 for none")

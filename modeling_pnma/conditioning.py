@@ -32,9 +32,9 @@ class PredicateInput(nn.Module):
     def __init__(self, word_size: int, shape: Architecture) -> None:
         super().__init__()
         self.size = shape.stack_size
-        hidden = 3 * self.size
+        hidden = 4 * self.size
         self.hidden = nn.Sequential(nn.Linear(word_size, hidden), nn.GELU(), nn.Dropout(shape.stack_dropout))
-        self.word = nn.Linear(hidden, 2 * self.size)
+        self.word = nn.Linear(hidden, self.size)
         self.predicate = nn.Linear(hidden, 2 * self.size)
         self.distance = nn.Embedding(2 * _FARTHEST + 1, self.size)
         # At first the distances say little but "before", "the predicate" and "after".
@@ -44,11 +44,11 @@ class PredicateInput(nn.Module):
 
     def forward(self, words: Tensor, layout: Layout) -> Tensor:
         words = self.hidden(words)
-        word, word_factor = nn.functional.embedding(layout.words, self.word(words)).chunk(2, dim=2)
+        word = nn.functional.embedding(layout.words, self.word(words))
         predicates = nn.functional.embedding(layout.words.gather(1, layout.predicates[:, None]), words)
-        predicate, predicate_factor = self.predicate(predicates).chunk(2, dim=2)
+        shift, scale = self.predicate(predicates).chunk(2, dim=2)
         distance = self.distance(layout.distances.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
-        return self.norm(word + predicate + word_factor * predicate_factor + distance)
+        return self.norm(word * (1 + scale) + shift + distance)
 
 
 CONDITIONINGS: dict[str, type[IndicatorInput | PredicateInput]] = {

@@ -1,6 +1,7 @@
 """The recurrent stacks of the two papers, and the second paper's attention."""
 
 import warnings
+from itertools import zip_longest
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +16,9 @@ class Lstm(nn.Module):
     def __init__(self, input_size: int, size: int, backward: bool, recurrent_dropout: float = 0.0) -> None:
         super().__init__()
         self.cell = nn.LSTM(input_size, size, batch_first=True)
+        # Forget gates start open, so that the predicate reaches far words from the first step on.
+        with torch.no_grad():
+            self.cell.get_parameter("bias_ih_l0")[size : 2 * size] += 1
         self.backward = backward
         self.recurrent_dropout = recurrent_dropout
 
@@ -34,8 +38,24 @@ class Lstm(nn.Module):
                 return torch.func.functional_call(self.cell, {"weight_hh_l0": recurrent * kept}, inputs)[0]
 
 
+class Connection(nn.Module):
+    """The next layer's input, ReLU(W[h; x]). With `residual` it is added to x, where that fits, and normalised."""
+
+    def __init__(self, input_size: int, size: int, residual: bool) -> None:
+        super().__init__()
+        self.linear = nn.Linear(size + input_size, size, bias=False)
+        self.adds = residual and input_size == size
+        self.norm = nn.LayerNorm(size) if residual else nn.Identity()
+        if not self.adds:
+            nn.init.kaiming_normal_(self.linear.weight)
+
+    def forward(self, states: Tensor, inputs: Tensor) -> Tensor:
+        outputs = self.linear(torch.cat([states, inputs], dim=2)).relu()
+        return self.norm(inputs + outputs if self.adds else outputs)
+
+
 class AlternatingLstm(nn.Module):
-    """Forward and backward layers in turn, joined by x' = ReLU(W[h; x]). The output is the last layer's h."""
+    """Forward and backward layers in turn, with a connection layer after each. The paper has none after the last."""
 
     def __init__(self, input_size: int, shape: Architecture) -> None:
         super().__init__()
@@ -44,15 +64,15 @@ class AlternatingLstm(nn.Module):
         self.layers = nn.ModuleList(
             Lstm(size, self.size, depth % 2 == 1, shape.recurrent_dropout) for depth, size in enumerate(inputs)
         )
-        self.connections = nn.ModuleList(nn.Linear(self.size + size, self.size, bias=False) for size in inputs[:-1])
-        for connection in self.connections:
-            nn.init.kaiming_normal_(connection.get_parameter("weight"))
+        connected = inputs if shape.residual else inputs[:-1]
+        self.connections = nn.ModuleList(Connection(size, self.size, shape.residual) for size in connected)
         self.dropout = nn.Dropout(shape.stack_dropout)
 
     def forward(self, inputs: Tensor, layout: Layout) -> Tensor:
-        for layer, connection in zip(self.layers, self.connections, strict=False):
-            inputs = connection(torch.cat([self.dropout(layer(inputs, layout)), inputs], dim=2)).relu()
-        return self.dropout(self.layers[-1](inputs, layout))
+        for layer, connection in zip_longest(self.layers, self.connections):
+            states = self.dropout(layer(inputs, layout))
+            inputs = states if connection is None else connection(states, inputs)
+        return inputs
 
 
 class BiLstm(nn.Module):

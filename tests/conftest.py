@@ -47,7 +47,7 @@ def base(tmp_path_factory, toy_files, encoder):
     from toy import SMALL, pnma
 
     output = tmp_path_factory.mktemp("base")
-    pnma("train", *toy_files["spans"], *SMALL, "--encoder", encoder, "--epochs", 20, "--output", output)
+    pnma("train", *toy_files["spans"], *SMALL, "--encoder", encoder, "--epochs", 10, "--output", output)
     return output
 
 

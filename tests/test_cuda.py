@@ -57,7 +57,7 @@ def test_both_phases_in_mixed_precision(precision, tuning, toy_files, encoder, t
     # Accelerate allows a process one precision.
     AcceleratorState._reset_state(reset_partial_state=True)
     try:
-        settings = ["--encoder", encoder, "--tuning", tuning, "--epochs", 20, "--precision", precision]
+        settings = ["--encoder", encoder, "--tuning", tuning, "--epochs", 10, "--precision", precision]
         pnma("train", *toy_files["spans"], *SMALL, *settings, "--output", tmp_path / "base")
         settings = ["--neighbours", 8, "--memory-fraction", 0.5, "--precision", precision]
         pnma("adapt", "--model", tmp_path / "base", *toy_files["spans"], *settings, "--output", tmp_path / "adapted")

@@ -176,7 +176,7 @@ def test_frame_files_give_roles_their_descriptions(toy_files, tmp_path):
         '<roleset id="sell.01" name=""><roles><role n="0" descr="seller"/><role n="1" descr="thing sold"/></roles>'
     )
     (tmp_path / "sell.xml").write_text(f'<frameset><predicate lemma="sell">{roleset}</roleset></predicate></frameset>')
-    settings = ["--encoder", "none", "--word-size", 16, "--epochs", 6, "--frames", tmp_path]
+    settings = ["--encoder", "none", "--word-size", 16, "--epochs", 8, "--frames", tmp_path]
     pnma("train", *toy_files["spans"], *SMALL, *settings, "--output", tmp_path / "model")
     (sentence,) = load(tmp_path / "model").label("Kim sold bread today.")
     assert [argument.description for argument in sentence.frames[0].arguments] == ["seller", "thing sold", None]

@@ -16,13 +16,13 @@ def batch():
 
 def test_the_alternating_stack_is_the_papers(batch):
     inputs, layout = batch
-    stack = AlternatingLstm(6, Architecture(stack_size=4)).eval()
+    stack = AlternatingLstm(6, Architecture(stack_size=4, residual=False)).eval()
     for row, length in enumerate(LENGTHS):
         x = inputs[row, :length]
         for depth, layer in enumerate(stack.layers):
             h = layer.cell(x.flip(0))[0].flip(0) if depth in (1, 3) else layer.cell(x)[0]
             if depth < 3:
-                x = (torch.cat([h, x], 1) @ stack.connections[depth].weight.T).relu()
+                x = (torch.cat([h, x], 1) @ stack.connections[depth].linear.weight.T).relu()
         torch.testing.assert_close(stack(inputs, layout)[row, :length], h)
 
 

@@ -17,14 +17,14 @@ class Schedule:
 
     epochs: int = setting(0, "passes over the corpus; 0 chooses by the corpus's size")
     patience: int = setting(0, "stop after this many epochs without a better development F1; 0 for half of the epochs")
-    batch_size: int = setting(1200, "size of one process's batch, in the batch unit", least=1)
+    batch_size: int = setting(1500, "size of one process's batch, in the batch unit", least=1)
     batch_unit: Literal["words", "predicates"] = setting(
         "words", "words count once for each predicate of their sentence"
     )
     accumulation: int = setting(1, "batches of one process in each step", least=1)
     optimizer: Literal["adamw", "adam"] = setting("adamw", "with adam, weight decay is an L2 penalty")
     learning_rate: float = setting(2e-3, "peak learning rate")
-    weight_decay: float = setting(0.05, "weight decay")
+    weight_decay: float = setting(0.2, "weight decay")
     decay: Literal["linear", "halving", "constant"] = setting(
         "linear", "linear: warm up, then fall to 0; halving: halve after half and three quarters of the epochs"
     )

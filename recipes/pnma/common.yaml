@@ -5,6 +5,7 @@ train:
   standardise: false
   embedding_dropout: 0.5
   stack_size: 300
+  residual: false
   stack_dropout: 0.1
   optimizer: adam
   learning_rate: 1.0e-3
