@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from .layout import similar_lengths
+from .limits import MAX_WORD_PIECES
 
 # Running text has no space before these, and byte-level encoders have learnt running text.
 _ATTACHED = re.compile(r"[.,;:!?%)\]]+|'(s|m|d|re|ve|ll)|n't", re.IGNORECASE)
@@ -51,7 +52,9 @@ class TransformerEncoder(nn.Module):
         words = list({word for sentence in sentences for word in sentence})
         spaced = [word if _ATTACHED.fullmatch(word) else f" {word}" for word in words]
         encodings = self.tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
-        return {word: encoding.ids or self.stand_in for word, encoding in zip(words, encodings, strict=True)}
+        return {
+            word: found.ids[:MAX_WORD_PIECES] or self.stand_in for word, found in zip(words, encodings, strict=True)
+        }
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """[words of all sentences, layers, size]: the mean of each word's pieces."""

@@ -3,26 +3,32 @@
 import torch
 from torch import Tensor, nn
 
+from .architecture import Architecture
 from .decoders import DECODERS
 from .search import MISSING
 from .tags import TagScheme
 
 # Bounds the [words, neighbours, size] differences: to a CPU's cache, or to a small part of a GPU's memory.
 _WORDS_AT_ONCE = {"cpu": 64, "cuda": 8192}
+_OPENING_SCORE = -7.0
 
 
 class RoleHead(nn.Module):
-    def __init__(self, size: int, scheme: TagScheme, decoder: str) -> None:
+    def __init__(self, size: int, scheme: TagScheme, shape: Architecture) -> None:
         super().__init__()
         self.classifier = nn.Linear(size, len(scheme))
-        self.decoder = DECODERS[decoder](scheme)
+        if shape.stack == "alternating" and not shape.residual:
+            # That stack ends in a bare tanh. Left to learn that arguments are rare, it saturates and stalls for epochs.
+            opens = [tag not in (0, scheme.continuation[tag]) for tag in range(len(scheme))]
+            self.classifier.bias = nn.Parameter(_OPENING_SCORE * torch.tensor(opens))
+        self.decoder = DECODERS[shape.decoder](scheme)
 
 
 class MemoryHead(RoleHead):
     """Classifies a weighted sum of a word's neighbours in place of the word's own state."""
 
-    def __init__(self, size: int, scheme: TagScheme, decoder: str, neighbours: int) -> None:
-        super().__init__(size, scheme, decoder)
+    def __init__(self, size: int, scheme: TagScheme, shape: Architecture, neighbours: int) -> None:
+        super().__init__(size, scheme, shape)
         self.rank_vectors = nn.Parameter(torch.zeros(neighbours, size))
 
     def weights(self, states: Tensor, vectors: Tensor, neighbours: Tensor) -> Tensor:
@@ -39,4 +45,4 @@ class MemoryHead(RoleHead):
         """[words, size]. A word with no neighbour at all keeps its own state."""
         weights = self.weights(states, vectors, neighbours).to(vectors.dtype)
         summed = nn.functional.embedding_bag(neighbours.clamp(min=0), vectors, per_sample_weights=weights, mode="sum")
-        return summed.where(neighbours[:, :1] != MISSING, states)
+        return summed.to(states.dtype).where(neighbours[:, :1] != MISSING, states)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os.path import commonprefix
 
 from .spelling import plain_word
@@ -12,6 +12,7 @@ _LONGEST_ENDING = 5
 _WORDS_BEHIND_AN_ENDING = 6
 _LEAST_SHARE_OF_AN_EDIT = 0.2
 _PARTICLE_REACH = 8
+_WORDS_REMEMBERED = 1 << 15
 
 Edit = tuple[str, str]  # the ending to take off a word, and the one to put on
 
@@ -20,6 +21,7 @@ def lexicon_key(word: str) -> str:
     return plain_word(word).lower()
 
 
+@lru_cache(maxsize=_WORDS_REMEMBERED)
 def roleset_words(roleset: str) -> list[str]:
     """`turn_down.01` has the words `turn` and `down`."""
     return (roleset.rpartition(".")[0] or roleset).lower().split("_")
@@ -39,6 +41,9 @@ class Lexicon:
     aliases: dict[str, dict[str, str]] = field(default_factory=dict)  # word -> roleset -> parts of speech
     descriptions: dict[str, dict[str, str]] = field(default_factory=dict)  # roleset -> role -> meaning
     first_sense: str | None = None  # what turns a new lemma into a roleset: ".01"; None without senses
+
+    def __post_init__(self) -> None:
+        self._remembered: dict[str, dict[str, str]] = {}
 
     @cached_property
     def totals(self) -> Counter[str]:
@@ -83,6 +88,13 @@ class Lexicon:
 
     def rolesets(self, word: str) -> dict[str, str]:
         """The word's own rolesets, each with the parts of speech that the frame files give it."""
+        if (found := self._remembered.get(word)) is None:
+            if len(self._remembered) >= _WORDS_REMEMBERED:
+                self._remembered.clear()
+            found = self._remembered[word] = self._find_rolesets(word)
+        return found
+
+    def _find_rolesets(self, word: str) -> dict[str, str]:
         found = dict.fromkeys(self.counts.get(word, ()), "")
         for base in [*self._seen_lemmas(word), *self._guessed_lemmas(word), word]:
             for roleset, parts_of_speech in self._by_base.get(base, {}).items():

@@ -61,7 +61,7 @@ class PnmaModel(PreTrainedModel):
         self.conditioning = CONDITIONINGS[config.conditioning](self.embedder.size, config)
         self.stack = STACKS[config.stack](self.conditioning.size, config)
         self.attention = MultiHopAttention(self.stack.size, config, len(self.scheme)) if config.attention_hops else None
-        self.role_head = RoleHead(self.stack.size, self.scheme, config.decoder)
+        self.role_head = RoleHead(self.stack.size, self.scheme, config)
         self.predicate_head = None
         if config.predicate_size:
             self.predicate_head = PredicateHead(self.embedder.size, config.predicate_size, self.vocabulary.lexicon)
@@ -73,7 +73,7 @@ class PnmaModel(PreTrainedModel):
         """Each part initialises itself, and loading refuses a checkpoint that lacks a tensor."""
 
     def _new_memory_head(self) -> MemoryHead:
-        return MemoryHead(self.stack.size, self.scheme, self.config.decoder, self.config.neighbours)
+        return MemoryHead(self.stack.size, self.scheme, self.config, self.config.neighbours)
 
     def attach_memory(self, memory: Memory, neighbours: int) -> MemoryHead:
         """Starts the second phase: the memory's classifier and decoder begin as copies of the base's."""

@@ -21,6 +21,12 @@ class SemanticRolePipeline(Pipeline):
     _load_image_processor = False
     _load_feature_extractor = False
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # Pipelines pick Apple's GPU by default, and it lacks the float64 that the CRF sums in.
+        if self.model.device.type == "mps":
+            self.device = self.model.cpu().device
+
     def _sanitize_parameters(self, memory: bool | None = None, **others: Any) -> tuple[dict[str, Any], ...]:
         return {}, {} if memory is None else {"memory": memory}, {}
 

@@ -92,8 +92,12 @@ class PredicateHead(nn.Module):
 
     def _detection_logits(self, states: Tensor, keys: list[list[str]], own: list[str] | None = None) -> Tensor:
         words = [word for sentence in keys for word in sentence]
-        clues = [self.lexicon.word_clues(word, own[at] if own else None) for at, word in enumerate(words)]
-        return self.detector(states + self._clue_vectors(clues))[:, 0].float()
+        # Text repeats its words, so each one's clues are looked up once.
+        kinds: dict[tuple[str, str | None], int] = {}
+        rows = [kinds.setdefault((word, own[at] if own else None), len(kinds)) for at, word in enumerate(words)]
+        vectors = self._clue_vectors([self.lexicon.word_clues(*kind) for kind in kinds])
+        clues = nn.functional.embedding(torch.tensor(rows, device=states.device), vectors)
+        return self.detector(states + clues)[:, 0].float()
 
     def _sense_logits(self, states: Tensor, rows: list[int], choices: list[dict[str, list[str]]]) -> Tensor:
         """[predicates, most candidates]"""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .limits import MAX_WORDS
+from .limits import MAX_SPLIT_WORDS
 from .word_splitting import SMILEY, TITLES, Range, blank_pipeline
 
 # Where to cut a sentence of too many words, by the character before the cut, best first.
@@ -92,8 +92,8 @@ def _within_limit(words: list[Range], text: str) -> Iterator[list[Range]]:
         return start > end, *(text[end - 1] in marks for marks in _CUT_AFTER), "\n" in text[end:start], index
 
     first = 0
-    while len(words) - first > MAX_WORDS:
-        stop = max(range(first + MAX_WORDS * 3 // 4, first + MAX_WORDS + 1), key=pause_before)
+    while len(words) - first > MAX_SPLIT_WORDS:
+        stop = max(range(first + MAX_SPLIT_WORDS * 3 // 4, first + MAX_SPLIT_WORDS + 1), key=pause_before)
         yield words[first:stop]
         first = stop
     yield words[first:]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from modeling_pnma import splitting, word_splitting
 from modeling_pnma.errors import PnmaError
-from modeling_pnma.limits import MAX_WORD_CHARACTERS, MAX_WORDS
+from modeling_pnma.limits import MAX_SPLIT_WORDS, MAX_WORD_CHARACTERS
 from modeling_pnma.splitting import split_lines, split_text
 
 FRAGMENTS = ["Kim", "didn’t", "U.S.", "The", "1.", "- ", "# ", ":", ".", "?!", "“", '"', ")", "www.", "@", "🙂"]
@@ -20,7 +20,7 @@ texts = st.lists(st.sampled_from(FRAGMENTS + SPACES) | st.text(max_size=3), max_
 def assert_faithful(text, sentences):
     position = 0
     for sentence in sentences:
-        assert 0 < len(sentence.words) <= MAX_WORDS
+        assert 0 < len(sentence.words) <= MAX_SPLIT_WORDS
         assert (sentence.frames, sentence.coverage) == ([], "none")
         assert sentence.text == text[sentence.offsets[0][0] : sentence.offsets[-1][1]]
         for word, (start, end) in zip(sentence.words, sentence.offsets, strict=True):

@@ -48,9 +48,8 @@ class Run:
             name: Path(value).name if name in _PATH_SETTINGS and value and Path(value).exists() else value
             for name, value in asdict(recipe).items()
         }
-        self.settings["batches_per_step"] = self.accelerator.num_processes * recipe.accumulation
         # A run can resume on another number of processes if the accumulation makes up for it.
-        decisive = self.settings | {"accumulation": None}
+        decisive = self.settings | {"accumulation": self.accelerator.num_processes * recipe.accumulation}
         self.workspace = Workspace(job.output, digest(decisive, self.corpus.digest(), self.model_digest))
         self.cache = job.cache or self.workspace.folder / "cache"
 
@@ -68,6 +67,7 @@ class Run:
         loop = Loop(self.accelerator, self.model, phase, self.recipe, self.workspace)
         return {
             "recipe": self.settings,
+            "processes": self.accelerator.num_processes,
             "train": [Path(path).name for path in self.job.train],
             "dev": [Path(path).name for path in self.job.dev],
             "sentences": len(self.corpus.train),
