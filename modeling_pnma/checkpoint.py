@@ -11,6 +11,8 @@ from typing import Any
 from transformers.utils import cached_file
 
 from .errors import PnmaError
+from .lessons import LESSONS_FILE
+from .memory import MEMORY_FILE, TEXTS_FILE
 
 CONFIG_FILE = "config.json"
 TOKENIZER_FILE = "tokenizer.json"
@@ -48,8 +50,8 @@ def move_files(source: Path, folder: Path) -> None:
     paths = sorted(source.iterdir(), key=lambda path: path.name == CONFIG_FILE)
     for path in paths:
         flush(path)
-    # Weights in another sharding, or a memory, from a checkpoint that was here before would be taken for this one's.
-    for pattern in ("model.safetensors*", "model-?????-of-?????.safetensors", "memory.safetensors"):
+    # Weights in another sharding, a memory or stored text must not outlive the checkpoint that was here before.
+    for pattern in ("model.safetensors*", "model-?????-of-?????.safetensors", MEMORY_FILE, LESSONS_FILE, TEXTS_FILE):
         for old in folder.glob(pattern):
             if not (source / old.name).exists():
                 old.unlink()

@@ -11,6 +11,7 @@ from torch import Tensor
 from .embedder import table_keys
 from .errors import PnmaError
 from .layout import Layout, fill_batches, similar_lengths
+from .lessons import as_taught
 from .limits import MAX_PREDICATES, MAX_WORD_CHARACTERS, MAX_WORDS
 from .records import Frame, Sentence
 from .tags import NUMBERED_ROLE
@@ -19,6 +20,8 @@ from .tags import NUMBERED_ROLE
 Request = tuple[Sentence, Sequence[int] | None]
 OnRefusal = Callable[[PnmaError], None]
 LayerSource = Callable[[list[int]], Tensor]
+# Frames with the numbers of their sentences, their layout, and the stack's states.
+StateBatch = tuple[list[tuple[int, Frame]], Layout, Tensor]
 
 # Words that are embedded at once, and predicate-word pairs that go through the stack at once.
 _WORDS = {"cpu": 4096, "cuda": 32768}
@@ -48,6 +51,17 @@ def check_request(model: Any, sentence: Sentence, predicates: Sequence[int] | No
         raise PnmaError(f"the predicates {list(predicates)} are not all among the {count} words, which count from 0")
 
 
+def check_requests(model: Any, sentences: Sequence[Sentence]) -> None:
+    """For sentences that come with their frames."""
+    for number, sentence in enumerate(sentences, start=1):
+        try:
+            if sentence.frames and sentence.style != model.config.style:
+                raise PnmaError(f"the roles are on {sentence.style}, and the model labels {model.config.style}")
+            check_request(model, sentence, sentence.predicates)
+        except PnmaError as error:
+            _refuse(sentence.place(number), error, None)
+
+
 def word_requests(sentences: Iterable[Sequence[str]], predicates: Iterable[Any] | None) -> list[Request]:
     """Never guesses whether a list holds words or sentences."""
     usage = 'label_words([["She", "left", "."]], predicates=[[1]])'
@@ -67,7 +81,7 @@ def word_requests(sentences: Iterable[Sequence[str]], predicates: Iterable[Any] 
 
 
 def label_stream(
-    model: Any, requests: Iterable[Request], use_memory: bool, on_refusal: OnRefusal | None = None
+    model: Any, requests: Iterable[Request], memory: bool | None, on_refusal: OnRefusal | None = None
 ) -> Iterator[Sentence]:
     """Labels in order and in bounded memory. With `on_refusal`, a refused sentence comes back unannotated."""
     budget = _LOOK_AHEAD * _WORDS.get(model.device.type, _WORDS["cpu"])
@@ -79,7 +93,7 @@ def label_stream(
                 accepted[number] = (sentence, predicates)
             except PnmaError as error:
                 _refuse(sentence.place(number), error, on_refusal)
-        results = dict(zip(accepted, label_batch(model, list(accepted.values()), use_memory), strict=True))
+        results = dict(zip(accepted, label_batch(model, list(accepted.values()), memory), strict=True))
         for number, (sentence, _) in chunk:
             result = results.get(number)
             if isinstance(result, PnmaError):
@@ -112,18 +126,9 @@ def embedding_batches(sentences: Sequence[Sentence], wanted: Iterable[int], devi
     return fill_batches(sorted(wanted, key=lengths.__getitem__), lengths, _WORDS.get(device.type, _WORDS["cpu"]))
 
 
-def proposition_batches(
-    sentences: Sequence[Sentence], propositions: Sequence[tuple[int, int]], device: torch.device
-) -> Iterator[tuple[list[int], Layout]]:
-    """Groups of the numbers of `propositions`, each with its layout."""
-    lengths = [len(sentence.words) for sentence in sentences]
-    for group in similar_lengths([lengths[s] for s, _ in propositions], _PAIRS.get(device.type, _PAIRS["cpu"])):
-        yield group, Layout.of(lengths, [propositions[number] for number in group], device)
-
-
 @torch.no_grad()
 def label_batch(
-    model: Any, requests: Sequence[Request], use_memory: bool, layers: LayerSource | None = None
+    model: Any, requests: Sequence[Request], memory: bool | None, layers: LayerSource | None = None
 ) -> list[Sentence | PnmaError]:
     """For checked requests. `layers` gives the cached encoder output of the requests with the given numbers."""
     sentences = [sentence for sentence, _ in requests]
@@ -131,24 +136,26 @@ def label_batch(
     wanted = [n for n, (sentence, given) in enumerate(requests) if sentence.words and (given is None or len(given))]
     for numbers in embedding_batches(sentences, wanted, model.device):
         batch = [requests[number] for number in numbers]
-        for number, result in zip(numbers, _label(model, batch, use_memory, layers and layers(numbers)), strict=True):
+        for number, result in zip(numbers, _label(model, batch, memory, layers and layers(numbers)), strict=True):
             results[number] = result
     return results
 
 
-def _label(model: Any, batch: list[Request], use_memory: bool, layers: Tensor | None) -> list[Sentence | PnmaError]:
-    sentences, predicates = [sentence for sentence, _ in batch], [given for _, given in batch]
-    for_roles, for_predicates = model.embedder(sentences, layers)
-    if model.predicate_head is None:
-        frames = [[Frame(position, score=1.0) for position in given or ()] for given in predicates]
-    else:
-        frames = model.predicate_head.frames(for_predicates, sentences, predicates)
-    owned = [(number, frame) for number, found in enumerate(frames) if len(found) <= MAX_PREDICATES for frame in found]
-    propositions = [(number, frame.predicate) for number, frame in owned]
-    for group, layout in proposition_batches(sentences, propositions, model.device):
-        decoded = model.decode(model.states(for_roles, layout), layout, use_memory)
-        for number, result in zip(group, decoded, strict=True):
-            frame = owned[number][1]
+def _label(model: Any, batch: list[Request], memory: bool | None, layers: Tensor | None) -> list[Sentence | PnmaError]:
+    sentences = [sentence for sentence, _ in batch]
+    words, frames = _embed(model, batch, layers)
+    uses_lessons = memory is not False and len(model.lessons) > 0
+    for number, (sentence, given) in enumerate(batch if uses_lessons else ()):
+        if lesson := model.lessons.of(sentence):
+            frames[number] = as_taught(lesson, frames[number], finding=given is None)
+    allowed = [found if len(found) <= MAX_PREDICATES else [] for found in frames]
+    for owned, layout, states in _states(model, sentences, allowed, words):
+        neighbours = bonus = None
+        if model.uses_neighbours(memory):
+            neighbours = model.memory.neighbours(layout.unpad(states), model.config.neighbours)
+        if uses_lessons:
+            bonus = model.lessons.bonus(states, [(sentences[n], f) for n, f in owned], layout, len(model.scheme))
+        for (_, frame), result in zip(owned, model.decode(states, layout, neighbours, bonus), strict=True):
             frame.arguments, frame.predicate_words = result.arguments, result.predicate_words
             _describe(frame, model.vocabulary.lexicon.descriptions)
     return [
@@ -159,9 +166,40 @@ def _label(model: Any, batch: list[Request], use_memory: bool, layers: Tensor | 
     ]
 
 
+@torch.no_grad()
+def _embed(model: Any, batch: list[Request], layers: Tensor | None) -> tuple[Tensor, list[list[Frame]]]:
+    """The words' vectors for roles, and each sentence's frames, as yet without arguments."""
+    sentences, predicates = [sentence for sentence, _ in batch], [given for _, given in batch]
+    for_roles, for_predicates = model.embedder(sentences, layers)
+    if model.predicate_head is None:
+        return for_roles, [[Frame(position, score=1.0) for position in given or ()] for given in predicates]
+    return for_roles, model.predicate_head.frames(for_predicates, sentences, predicates)
+
+
+@torch.no_grad()
+def _states(model: Any, sentences: list[Sentence], frames: list[list[Frame]], words: Tensor) -> Iterator[StateBatch]:
+    owned = [(number, frame) for number, found in enumerate(frames) for frame in found]
+    lengths, budget = [len(sentence.words) for sentence in sentences], _PAIRS.get(words.device.type, _PAIRS["cpu"])
+    for group in similar_lengths([lengths[number] for number, _ in owned], budget):
+        members = [owned[row] for row in group]
+        layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in members], words.device)
+        yield members, layout, model.states(words, layout)
+
+
 def _describe(frame: Frame, descriptions: dict[str, dict[str, str]]) -> None:
     meanings = descriptions.get(frame.roleset or "", {})
     for argument in frame.arguments:
         role = argument.role.removeprefix("C-").removeprefix("R-")
         # The frame files write ARG0 where some corpora write A0.
         argument.description = meanings.get(f"ARG{role[-1]}" if NUMBERED_ROLE.fullmatch(role) else role)
+
+
+def proposition_states(
+    model: Any, sentences: Sequence[Sentence], layers: LayerSource | None = None
+) -> Iterator[StateBatch]:
+    """The stack's states for the predicates that the sentences have. The frames hold the model's own senses."""
+    for numbers in embedding_batches(sentences, (n for n, s in enumerate(sentences) if s.frames), model.device):
+        members = [sentences[number] for number in numbers]
+        words, frames = _embed(model, [(member, member.predicates) for member in members], layers and layers(numbers))
+        for owned, layout, states in _states(model, members, frames, words):
+            yield [(numbers[n], frame) for n, frame in owned], layout, states

@@ -13,6 +13,7 @@ from .errors import PnmaError
 from .search import MISSING, InvertedLists, exact_search, index_is_faster
 
 MEMORY_FILE = "memory.safetensors"
+TEXTS_FILE = "texts.json"
 _STORED_AS = {
     "vectors": torch.float16,  # [entries, size]
     "tags": torch.int32,  # [entries] the annotated tag
@@ -28,6 +29,15 @@ _SPARE_NEIGHBOURS = 32
 
 def sentence_digest(words: list[str]) -> int:
     return int.from_bytes(hashlib.sha256(json.dumps(words).encode()).digest()[:8], signed=True)
+
+
+def digest_id(digest: int) -> str:
+    return digest.to_bytes(8, signed=True).hex()
+
+
+def sentence_id(words: list[str]) -> str:
+    """How users name a stored sentence."""
+    return digest_id(sentence_digest(words))
 
 
 class Memory(nn.Module):

@@ -1,5 +1,6 @@
 """The model: embedder, recurrent stack, decoder and memory, as one Hugging Face checkpoint."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -17,16 +18,20 @@ from .elmo import Elmo
 from .embedder import Embedder
 from .encoder import TransformerEncoder
 from .errors import PnmaError
+from .explanation import Explanation, explain
 from .heads import MemoryHead, RoleHead
 from .labelling import OnRefusal, Request, label_stream, word_requests
 from .layout import Layout
-from .memory import MEMORY_FILE, Memory
+from .lessons import LESSONS_FILE, Lessons
+from .memory import MEMORY_FILE, TEXTS_FILE, Memory
 from .pipeline import PIPELINE_ENTRY
 from .predicates import PredicateHead
+from .readings import require_memory
 from .records import Frame, Sentence
 from .splitting import split_text
 from .stacks import STACKS, MultiHopAttention
 from .tags import TagScheme
+from .teaching import teach
 from .vocabulary import VOCABULARY_FILE, Vocabulary
 
 
@@ -67,6 +72,9 @@ class PnmaModel(PreTrainedModel):
             self.predicate_head = PredicateHead(self.embedder.size, config.predicate_size, self.vocabulary.lexicon)
         self.memory_head = self._new_memory_head() if config.neighbours else None
         self.memory: Memory | None = None
+        self.lessons = Lessons()
+        # The words of the memory's sentences by id, if the model's maker chose to store them.
+        self.texts: dict[str, list[str]] = {}
         self.post_init()
 
     def _init_weights(self, module: nn.Module) -> None:
@@ -119,10 +127,26 @@ class PnmaModel(PreTrainedModel):
     def _label(
         self, requests: Iterable[Request], memory: bool | None, on_refusal: OnRefusal | None = None
     ) -> Iterator[Sentence]:
-        use_memory = self.config.use_memory if memory is None else memory
-        if use_memory and self.memory is None:
-            raise PnmaError("this model has no memory: give it one with adapt.py")
-        return label_stream(self.eval() if self.training else self, requests, use_memory, on_refusal)
+        if memory:
+            require_memory(self)
+        return label_stream(self.eval() if self.training else self, requests, memory, on_refusal)
+
+    def uses_neighbours(self, memory: bool | None) -> bool:
+        return self.memory is not None and (self.config.use_memory if memory is None else memory)
+
+    def explain(
+        self, sentences: Iterable[Sentence], corpus: Iterable[Sentence] = (), *, examples: int = 3
+    ) -> list[list[Explanation]]:
+        """For each labelled sentence, the nearest stored examples to each argument. `corpus` supplies their words."""
+        return explain(self, list(sentences), corpus, max(examples, 0))
+
+    def teach(self, sentences: Iterable[Sentence], *, store_text: bool = False) -> list[str]:
+        """Adds annotated sentences to the memory, with no gradient step, and returns their ids."""
+        return teach(self, sentences, store_text)
+
+    def forget(self, ids: Iterable[str]) -> None:
+        """Takes taught sentences out again. `lessons` lists them."""
+        self.lessons.remove(ids)
 
     def states(self, words: Tensor, layout: Layout) -> Tensor:
         """[propositions, width, size] the stack's last layer, which is what the memory holds."""
@@ -138,12 +162,11 @@ class PnmaModel(PreTrainedModel):
         scores = head.classifier(features)
         return scores if self.attention is None else scores + self.attention(states, layout), head
 
-    def decode(self, states: Tensor, layout: Layout, use_memory: bool, neighbours: Tensor | None = None) -> list[Frame]:
-        if use_memory and neighbours is None:
-            assert self.memory is not None
-            neighbours = self.memory.neighbours(layout.unpad(states), self.config.neighbours)
-        emissions, head = self.emissions(states, layout, neighbours if use_memory else None)
-        return head.decoder.frames(emissions, layout)
+    def decode(
+        self, states: Tensor, layout: Layout, neighbours: Tensor | None = None, bonus: Tensor | None = None
+    ) -> list[Frame]:
+        emissions, head = self.emissions(states, layout, neighbours)
+        return head.decoder.frames(emissions if bonus is None else emissions + bonus, layout)
 
     def forward(
         self,
@@ -186,6 +209,10 @@ class PnmaModel(PreTrainedModel):
                 self.embedder.encoder.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
             if self.memory is not None:
                 self.memory.save(folder / MEMORY_FILE)
+            if self.lessons:
+                self.lessons.save(folder / LESSONS_FILE)
+            if self.texts:
+                (folder / TEXTS_FILE).write_text(json.dumps(self.texts), encoding="utf-8")
             data = [path for path in sorted(folder.iterdir()) if path.suffix != ".py" and path.name != CONFIG_FILE]
             self.config.files = {path.name: file_digest(path) for path in data}
             self.config.save_pretrained(folder)
@@ -216,6 +243,10 @@ class PnmaModel(PreTrainedModel):
             if MEMORY_FILE not in files:
                 raise PnmaError(f"{source}: {CONFIG_FILE} does not list {MEMORY_FILE}, which this model needs")
             model.memory = Memory.load(files[MEMORY_FILE], model.stack.size).to(model.device)
+        if LESSONS_FILE in files:
+            model.lessons = Lessons.load(files[LESSONS_FILE])
+        if TEXTS_FILE in files:
+            model.texts = json.loads(files[TEXTS_FILE].read_text(encoding="utf-8"))
         return (model, report) if wants_report else model
 
 

@@ -83,10 +83,12 @@ class TagScheme:
         is_inside = self.continuation[tag] == tag
         return not is_inside or (previous is not None and self.continuation[previous] == tag)
 
+    def names_of(self, frame: "Frame", length: int) -> list[str]:
+        return bio_tags(frame, length) if self.style == "spans" else head_tags(frame, length, self.boundaries)
+
     def encode(self, frame: "Frame", length: int) -> list[int]:
         """Roles that the scheme lacks become `O`."""
-        names = bio_tags(frame, length) if self.style == "spans" else head_tags(frame, length, self.boundaries)
-        return [self.ids.get(name, 0) for name in names]
+        return [self.ids.get(name, 0) for name in self.names_of(frame, length)]
 
     def spans(self, tags: Sequence[int]) -> list[tuple[str, int, int]]:
         """Role, first word and end of each span of a legal tag sequence, `V` included."""

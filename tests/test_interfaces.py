@@ -128,7 +128,9 @@ def test_a_closed_pipe_is_no_error(adapted, tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-@pytest.mark.parametrize("command", ["", "label", "evaluate", "score", "convert", "data", "train", "adapt"])
+@pytest.mark.parametrize(
+    "command", ["", "label", "evaluate", "score", "convert", "data", "train", "adapt", "teach", "explain", "analyze"]
+)
 def test_help_does_not_import_torch(command):
     code = "import sys; sys.modules['torch'] = None; from modeling_pnma.cli import main; main()"
     run = subprocess.run([sys.executable, "-c", code, *command.split(), "--help"], capture_output=True, text=True)

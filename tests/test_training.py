@@ -154,7 +154,7 @@ def test_corpora_that_do_not_fit_are_refused(base, toy_files, tmp_path):
     def adapt(*files):
         pnma("adapt", "--model", base, *files, "--precision", "fp32", "--output", tmp_path / "out")
 
-    with pytest.raises(SystemExit, match="roles on heads, and the model labels spans"):
+    with pytest.raises(SystemExit, match="roles are on heads, and the model labels spans"):
         adapt(*toy_files["heads"])
     with pytest.raises(SystemExit, match=r"dev-heads.jsonl:1: roles on heads, after roles on spans"):
         adapt(*toy_files["spans"][:2], *toy_files["heads"][2:])

@@ -12,6 +12,9 @@ from ..errors import PnmaError
 COMMANDS = {
     "label": "find the frames in text or in a corpus",
     "evaluate": "score a model on an annotated corpus",
+    "explain": "show the stored examples behind each argument",
+    "teach": "add corrected sentences to a model's memory, or list or remove them",
+    "analyze": "write a report on what the memory does",
     "score": "score one annotated file against another",
     "convert": "write a corpus in another format",
     "data": "download and prepare free corpora",

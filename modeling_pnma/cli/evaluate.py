@@ -3,29 +3,25 @@
 import argparse
 from typing import Any
 
-from dataset_scripts import FORMATS, read_sentences, require_words
 from dataset_scripts.calibration import calibration_error
 
 from ..errors import PnmaError
 from ..records import Sentence
-from .models import add_model_arguments, load_model, with_progress
+from .models import add_corpus_arguments, add_labelling_arguments, load_model, read_corpus, with_progress
 from .score import has_senses, report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="annotated files, folders or globs")
-    add_model_arguments(parser)
-    add("--format", choices=FORMATS, help="the corpus format (default: recognised from the content)")
+    add_corpus_arguments(parser)
+    add_labelling_arguments(parser)
     add("--senses", action="store_true", help="for heads, headline the official score, which counts senses too")
     add("--against", metavar="MODEL", help="compare by paired bootstrap with another model, or with 'no-memory'")
     add("--json", action="store_true", help="print one JSON object instead of the table")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    gold = list(read_sentences(arguments.files, arguments.format))
-    for sentence in gold:
-        require_words(sentence)
+    gold = read_corpus(arguments)
 
     def label(model: Any, memory: bool | None) -> list[Sentence]:
         if styles := {sentence.style for sentence in gold if sentence.frames} - {model.config.style}:
@@ -45,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     elif arguments.against:
         other = label(load_model(arguments.against, arguments.device), None)
     extra = {
-        "memory": model.config.use_memory if arguments.memory is None else arguments.memory,
+        "memory": model.uses_neighbours(arguments.memory),
         "gold_predicates": not arguments.find_predicates,
         "calibration_error": calibration_error(gold, system),
     }

@@ -17,7 +17,7 @@ from ..html_view import html_page
 from ..records import Sentence
 from ..splitting import split_text
 from .label_inputs import read_input
-from .models import add_model_arguments, load_model, with_progress
+from .models import add_labelling_arguments, load_model, with_progress
 from .output import open_output
 from .views import write_csv, write_terminal
 
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, source = parser.add_argument, parser.add_mutually_exclusive_group()
     source.add_argument("text", nargs="?", metavar="TEXT", help="the text to label")
     source.add_argument("--input", nargs="+", metavar="FILE", help="files, folders or globs (default: standard input)")
-    add_model_arguments(parser)
+    add_labelling_arguments(parser)
     add("--format", choices=["text", *FORMATS], help="the format of the input (default: recognised from the content)")
     add("--field", metavar="NAME", help="in JSON Lines, the field that holds the text (default: text)")
     add(

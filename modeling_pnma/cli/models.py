@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from dataset_scripts import FORMATS, read_sentences, require_words
+
 from .. import load
 from ..errors import PnmaError
 from ..records import Sentence
@@ -17,8 +19,29 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--model", required=True, help="a checkpoint's folder or Hub repo")
     add("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
-    add("--memory", action=argparse.BooleanOptionalAction, help="use the memory (default: as the checkpoint says)")
-    add("--find-predicates", action="store_true", help="find the predicates even where the input marks them")
+
+
+def add_labelling_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_arguments(parser)
+    add_memory_argument(parser)
+    parser.add_argument("--find-predicates", action="store_true", help="find them even where the input marks them")
+
+
+def add_memory_argument(parser: argparse.ArgumentParser) -> None:
+    summary = "use the whole memory, or none of it (default: taught sentences, and the rest as the checkpoint says)"
+    parser.add_argument("--memory", action=argparse.BooleanOptionalAction, help=summary)
+
+
+def add_corpus_arguments(parser: argparse.ArgumentParser, count: str = "+") -> None:
+    parser.add_argument("files", nargs=count, metavar="FILE", help="annotated files, folders or globs")
+    parser.add_argument("--format", choices=FORMATS, help="their format (default: recognised from the content)")
+
+
+def read_corpus(arguments: argparse.Namespace) -> list[Sentence]:
+    sentences = list(read_sentences(arguments.files, arguments.format))
+    for sentence in sentences:
+        require_words(sentence)
+    return sentences
 
 
 def quiet_libraries() -> None:

@@ -7,7 +7,7 @@ import torch
 from accelerate.utils import broadcast
 from torch import Tensor
 
-from ..labelling import embedding_batches, proposition_batches
+from ..labelling import proposition_states
 from ..memory import Memory, sentence_digest
 from ..records import Sentence
 from ..search import train_lists
@@ -22,23 +22,21 @@ def pair_counts(sentences: Sequence[Sentence]) -> list[int]:
 
 
 def cache_states(run: Run, sentences: Sequence[Sentence]) -> RowCache:
-    model, device = run.model, run.accelerator.device
+    model = run.model
     # One pass needs no feature cache, but one that the first phase left saves that pass.
     shares_features = run.job.cache is not None and model.embedder.encoder is not None
     layers = cache_features(run.accelerator, model.embedder, sentences, run.cache) if shares_features else None
 
-    @torch.no_grad()
     def compute(numbers: range) -> Iterator[tuple[int, Tensor]]:
-        for batch in embedding_batches(sentences, (n for n in numbers if sentences[n].frames), device):
-            members = [sentences[number] for number in batch]
-            words, _ = model.embedder(members, layers and layers(batch))
-            propositions = [(n, predicate) for n, member in enumerate(members) for predicate in member.predicates]
-            rows: dict[int, Tensor] = {}
-            for group, layout in proposition_batches(members, propositions, device):
-                states = layout.unpad(model.states(words, layout)).half().cpu()
-                rows |= zip(group, states.split(layout.lengths.tolist()), strict=True)
-            in_order = torch.cat([rows[number] for number in range(len(propositions))])
-            yield from zip(batch, in_order.split(pair_counts(members)), strict=True)
+        part = sentences[numbers.start : numbers.stop]
+        part_layers = layers and (lambda batch: layers([numbers[n] for n in batch]))
+        rows: dict[tuple[int, int], Tensor] = {}
+        for frames, layout, states in proposition_states(model, part, part_layers):
+            split = layout.unpad(states).half().cpu().split(layout.lengths.tolist())
+            rows |= zip([(n, frame.predicate) for n, frame in frames], split, strict=True)
+        for n, sentence in enumerate(part):
+            if sentence.frames:
+                yield numbers[n], torch.cat([rows[n, predicate] for predicate in sentence.predicates])
 
     keys = [(run.model_digest, s.words, s.lemmas, s.pos, s.predicates) for s in sentences]
     row = torch.empty(model.stack.size, dtype=torch.float16)

@@ -48,7 +48,8 @@ def model_card(model: PnmaModel, record: dict[str, Any]) -> str:
         _memory_note(model),
         "## Training",
         f"{last['sentences']:,} sentences with {last['predicates']:,} predicates, from {', '.join(last['train'])}. "
-        "The corpus's own credit and licence apply. The checkpoint holds word lists from it, and no sentences.",
+        "The corpus's own credit and licence apply. The checkpoint holds word lists from it, and "
+        + ("its sentences." if model.texts else "no sentences."),
         f"```yaml\n{recipe}```",
         "## Methods",
         _CITATIONS,

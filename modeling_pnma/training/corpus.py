@@ -8,8 +8,6 @@ from accelerate import Accelerator
 from dataset_scripts.builders import load_corpus, sentence_from_row
 
 from ..errors import PnmaError
-from ..labelling import check_request
-from ..model import PnmaModel
 from ..records import Sentence, Style
 from ..tags import expressible
 from .cache import digest
@@ -36,15 +34,6 @@ class Corpus:
 
     def digest(self) -> str:
         return digest([[digest(sentence.to_dict()) for sentence in split] for split in (self.train, self.dev)])
-
-    def check_fits(self, model: PnmaModel) -> None:
-        if self.style != model.config.style:
-            raise PnmaError(f"the corpus has roles on {self.style}, and the model labels {model.config.style}")
-        for sentence in self.train + self.dev:
-            try:
-                check_request(model, sentence, sentence.predicates)
-            except PnmaError as error:
-                raise PnmaError(f"{sentence.place(0)}: {error}") from None
 
 
 def _annotated(accelerator: Accelerator, inputs: Sequence[str], format: str | None) -> list[Sentence]:

@@ -11,6 +11,7 @@ from dataset_scripts.scoring import Score, score
 
 from ..errors import PnmaError
 from ..layout import Layout, fill_batches
+from ..memory import sentence_id
 from ..model import PnmaModel
 from .activations import cache_neighbours, cache_states, draw_memory, pair_counts
 from .cache import RowCache
@@ -40,6 +41,7 @@ def adapt(job: Job, recipe: AdaptRecipe, source: str) -> PnmaModel | None:
     model, train, dev = run.model, run.corpus.train, run.corpus.dev
     states, dev_states = cache_states(run, train), cache_states(run, dev)
     memory = draw_memory(run, train, states, recipe.memory_fraction)
+    model.texts = {sentence_id(s.words): s.words for s in train if s.frames} if recipe.store_text else {}
     head = model.attach_memory(memory, recipe.neighbours)
     neighbours = cache_neighbours(run, train, states, training=True)
     dev_neighbours = cache_neighbours(run, dev, dev_states, training=False)
@@ -81,7 +83,7 @@ def _evaluate(run: Run, states: RowCache, neighbours: RowCache | None) -> Score:
         propositions = [(n, predicate) for n, number in enumerate(batch) for predicate in dev[number].predicates]
         layout = Layout.of([len(dev[number].words) for number in batch], propositions, model.device)
         found = None if neighbours is None else neighbours(batch)
-        frames = model.decode(layout.pad(states(batch).float()), layout, found is not None, found)
+        frames = model.decode(layout.pad(states(batch).float()), layout, found)
         for (n, _), frame in zip(propositions, frames, strict=True):
             system[batch[n]].frames.append(frame)
     return total_score(score([dev[number] for number in share], system.values()))

@@ -34,11 +34,8 @@ def new_model(recipe: TrainRecipe, corpus: Corpus) -> PnmaModel:
     roles = {argument.role for sentence in corpus.train for frame in sentence.frames for argument in frame.arguments}
     config = PnmaConfig(style=corpus.style, roles=sorted(roles - {"V"}), **settings)
     tables = {name: frequent_keys(name, corpus.train) for name in ("word", "lemma", "pos") if settings[f"{name}_size"]}
-    vocabulary = Vocabulary(tables)
-    if recipe.predicate_size:
-        vocabulary.lexicon = build_lexicon(
-            corpus.train, read_frame_files(recipe.frames).values() if recipe.frames else ()
-        )
+    rolesets = read_frame_files(recipe.frames).values() if recipe.frames else ()
+    vocabulary = Vocabulary(tables, build_lexicon(corpus.train, rolesets))
 
     parts: dict[str, Any] = {}
     weights = {}

@@ -54,6 +54,7 @@ class AdaptRecipe(Schedule):
     weight_decay: float = setting(0.0, "weight decay")
     memory_fraction: float = setting(0.15, "share of the training activations that the memory holds", most=1)
     neighbours: int = setting(64, "K, the neighbours of each word", least=1, most=1024)
+    store_text: bool = setting(False, "keep the training sentences in the checkpoint, for explanations")
 
 
 Recipe = TypeVar("Recipe", TrainRecipe, AdaptRecipe)

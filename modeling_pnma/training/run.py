@@ -7,6 +7,7 @@ from typing import Any
 
 from accelerate import Accelerator
 
+from ..labelling import check_requests
 from ..model import PnmaModel
 from .cache import digest, weights_digest
 from .card import model_card
@@ -40,7 +41,7 @@ class Run:
         with self.accelerator.main_process_first():
             self.corpus = Corpus.load(self.accelerator, job.train, job.dev, job.format)
             self.model = build(self.corpus).eval()
-        self.corpus.check_fits(self.model)
+        check_requests(self.model, self.corpus.train + self.corpus.dev)
         self.model_digest = digest(weights_digest(self.model), asdict(self.model.vocabulary))
         self.model.to(self.accelerator.device)
         # Only their names: the record and the card get published, and the files' contents are in the digest.

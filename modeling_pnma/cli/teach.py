@@ -1,0 +1,42 @@
+"""`pnma teach`: corrections without retraining."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ..display import printable
+from ..errors import PnmaError
+from .models import add_corpus_arguments, add_model_arguments, load_model, read_corpus
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add_corpus_arguments(parser, "*")
+    add_model_arguments(parser)
+    add("--output", type=Path, metavar="DIR", help="the new checkpoint")
+    add("--overwrite", action="store_true", help="replace a model in the output folder")
+    add("--store-text", action="store_true", help="keep the sentences' words in the checkpoint")
+    add("--remove", nargs="+", default=[], metavar="ID", help="taught sentences to take out, or 'all'")
+    add("--list", action="store_true", help="print each taught sentence's id, predicates and, if stored, words")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    changes, output = bool(arguments.files or arguments.remove), arguments.output
+    if changes != (output is not None) or not (changes or arguments.list):
+        raise PnmaError("give files to teach, or --remove, together with --output; or --list alone")
+    if changes and output.exists() and any(output.iterdir()) and not arguments.overwrite:
+        raise PnmaError(f"{output} is not empty: choose another --output, or pass --overwrite")
+    sentences = read_corpus(arguments) if arguments.files else []
+    annotated = [sentence for sentence in sentences if sentence.coverage != "none"]
+    if arguments.files and not annotated:
+        raise PnmaError(f"{', '.join(arguments.files)}: no sentence is annotated")
+    model = load_model(arguments.model, arguments.device)
+    if changes:
+        model.forget([lesson.id for lesson in model.lessons] if arguments.remove == ["all"] else arguments.remove)
+        model.teach(annotated, store_text=arguments.store_text)
+        model.save_pretrained(output)
+        left_out = f"; left out as not annotated: {len(sentences) - len(annotated):,}" * (sentences != annotated)
+        print(f"saved {output}; taught sentences in all: {len(model.lessons):,}{left_out}", file=sys.stderr)
+    for lesson in model.lessons if arguments.list else ():
+        predicates = " ".join(f"{frame.roleset or frame.topic}@{frame.predicate}" for frame in lesson.frames)
+        print(lesson.id, printable(predicates), printable(" ".join(lesson.words or ())), sep="\t")

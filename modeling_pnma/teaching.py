@@ -1,0 +1,57 @@
+"""Turning annotated sentences into lessons."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+
+from .errors import PnmaError
+from .labelling import check_requests, proposition_states
+from .lessons import Lesson, TaughtFrame, topic_of
+from .memory import sentence_id
+from .records import Sentence
+from .tags import expressible
+
+
+@torch.no_grad()
+def teach(model: Any, sentences: Iterable[Sentence], store_text: bool) -> list[str]:
+    """Teaches all of the sentences or, if one is refused, none. Returns their ids."""
+    sentences = list(sentences)
+    check_requests(model, sentences)
+    for number, sentence in enumerate(sentences, start=1):
+        if cause := _unteachable(model, sentence):
+            raise PnmaError(f"{sentence.place(number)}: {cause}")
+    keys, topics = {}, {}
+    for frames, layout, states in proposition_states(model.eval(), sentences):
+        for (number, frame), rows in zip(frames, layout.unpad(states).split(layout.lengths.tolist()), strict=True):
+            keys[number, frame.predicate] = rows
+            topics[number, frame.predicate] = topic_of(frame, sentences[number])
+    ids = [sentence_id(sentence.words) for sentence in sentences]
+    for number, (id, sentence) in enumerate(zip(ids, sentences, strict=True)):
+        length = len(sentence.words)
+        taught = [
+            TaughtFrame(f.predicate, f.roleset, f.lemma, topics[number, f.predicate], model.scheme.encode(f, length))
+            for f in sentence.frames
+        ]
+        lesson = Lesson(id, sentence.coverage == "full", taught, list(sentence.words) if store_text else None)
+        model.lessons.add(lesson, [keys[number, predicate] for predicate in sentence.predicates])
+    return ids
+
+
+def _unteachable(model: Any, sentence: Sentence) -> str | None:
+    if sentence.coverage == "none":
+        return "the sentence is not annotated"
+    for frame in sentence.frames:
+        for argument in frame.arguments:
+            if argument.role not in model.config.roles:
+                return f"the model has no role {argument.role}, and only training can add one"
+            if not 0 <= argument.words[0] < argument.words[1] <= len(sentence.words):
+                return f"{argument.role} covers {list(argument.words)}, which is no range of the sentence's words"
+        if len(expressible(frame, sentence.style)) < len(frame.arguments):
+            return f"arguments of predicate {frame.predicate} overlap each other or the predicate"
+        once = [tag for tag in model.scheme.encode(frame, len(sentence.words)) if tag in model.scheme.unique]
+        if len(set(once)) < len(once):
+            return (
+                f"predicate {frame.predicate} has a numbered role twice; call its later part C-ARG0, C-ARG1 and so on"
+            )
+    return None
