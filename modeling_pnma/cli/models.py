@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dataset_scripts import FORMATS, read_sentences, require_words
 
@@ -68,5 +68,5 @@ def with_progress(sentences: Iterable[Sentence], total: int | None = None) -> It
     from tqdm import tqdm
 
     seconds = 0.5 if sys.stderr.isatty() else 60
-    timing = {"delay": seconds, "mininterval": seconds, "maxinterval": 60, "smoothing": 0}
+    timing: dict[str, Any] = {"delay": seconds, "mininterval": seconds, "maxinterval": 60, "smoothing": 0}
     yield from tqdm(sentences, total=total, unit=" sentences", leave=False, **timing)
