@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from os.path import commonprefix
+from typing import NamedTuple
 
 from .spelling import plain_word
 
@@ -15,6 +16,12 @@ _PARTICLE_REACH = 8
 _WORDS_REMEMBERED = 1 << 15
 
 Edit = tuple[str, str]  # the ending to take off a word, and the one to put on
+
+
+class Evidence(NamedTuple):
+    clues: list[str]
+    # How many words after the predicate the roleset's particle stands; 0 if it has none there.
+    particle: int = 0
 
 
 def lexicon_key(word: str) -> str:
@@ -36,7 +43,6 @@ class Lexicon:
     """Where a corpus has no senses, its predicates' lemmas stand in for rolesets."""
 
     counts: dict[str, dict[str, int]] = field(default_factory=dict)  # word -> roleset -> times in training
-    misses: dict[str, int] = field(default_factory=dict)  # word with rolesets -> times that it was no predicate
     lemmas: dict[str, str] = field(default_factory=dict)  # roleset -> lemma
     aliases: dict[str, dict[str, str]] = field(default_factory=dict)  # word -> roleset -> parts of speech
     descriptions: dict[str, dict[str, str]] = field(default_factory=dict)  # roleset -> role -> meaning
@@ -78,13 +84,18 @@ class Lexicon:
         return sorted({self.lemmas[roleset].lower() for roleset in self.counts.get(word, ())})
 
     def _guessed_lemmas(self, word: str) -> list[str]:
-        """What the usual edits for the word's longest well-attested ending make of it, likeliest first."""
+        """What the usual edits for the word's ending make of it, likeliest first.
+
+        The longest well-attested ending that leads to a known lemma decides; if none does, the longest.
+        """
+        guesses = []
         for start in range(max(len(word) - _LONGEST_ENDING, 2), len(word)):
             edits = self._edits.get(word[start:])
             if edits and edits.total() >= _WORDS_BEHIND_AN_ENDING:
                 least = _LEAST_SHARE_OF_AN_EDIT * edits.total()
-                return [word.removesuffix(old) + new for (old, new), count in edits.most_common() if count >= least]
-        return []
+                guesses.append([word.removesuffix(old) + new for (old, new), n in edits.most_common() if n >= least])
+        known = [lemmas for lemmas in guesses if any(lemma in self._by_base for lemma in lemmas)]
+        return [*known, *guesses, []][0]
 
     def rolesets(self, word: str) -> dict[str, str]:
         """The word's own rolesets, each with the parts of speech that the frame files give it."""
@@ -94,11 +105,11 @@ class Lexicon:
             found = self._remembered[word] = self._find_rolesets(word)
         return found
 
-    def _find_rolesets(self, word: str) -> dict[str, str]:
-        found = dict.fromkeys(self.counts.get(word, ()), "")
-        for base in [*self._seen_lemmas(word), *self._guessed_lemmas(word), word]:
+    def _find_rolesets(self, word: str, as_unseen: bool = False) -> dict[str, str]:
+        found = dict.fromkeys(() if as_unseen else self.counts.get(word, ()), "")
+        for base in [*([] if as_unseen else self._seen_lemmas(word)), *self._guessed_lemmas(word), word]:
             for roleset, parts_of_speech in self._by_base.get(base, {}).items():
-                found[roleset] = parts_of_speech or found.get(roleset, "")
+                found[roleset] = "".join(sorted({*parts_of_speech, *found.get(roleset, "")}))
         return found
 
     def new_roleset(self, word: str) -> str:
@@ -108,33 +119,37 @@ class Lexicon:
     def lemma(self, roleset: str) -> str:
         return self.lemmas.get(roleset) or roleset_words(roleset)[0]
 
-    # In training, `own` is the word's annotated roleset ("" if it is no predicate). Its own occurrence is left
+    # In training, `own` is the word's annotated roleset (None if it is no predicate). Its own occurrence is left
     # out of every count, so that training sees the counts as they will be for new text.
 
     def word_clues(self, word: str, own: str | None = None) -> list[str]:
-        """Evidence on whether a word is a predicate."""
-        known = {r: parts for r, parts in self.rolesets(word).items() if parts or self.totals[r] > (r == own)}
-        if not known:
-            return ["unknown"]
-        hits = sum(self.counts.get(word, {}).values()) - bool(own)
-        misses = max(self.misses.get(word, 0) - (own == ""), 0)
-        return [f"seen {_bucket(hits)} {_bucket(misses)}", *(f"is {p}" for p in sorted(set("".join(known.values()))))]
+        """Evidence on whether a word is a predicate. An unknown word has none, so its context alone decides.
 
-    def candidates(self, words: Sequence[str], position: int, own: str | None = None) -> dict[str, list[str]]:
-        """The rolesets that a predicate may have here, each with the evidence for it."""
+        How often a word was no predicate is left out: corpora skip some nouns, and the head would learn their gaps.
+        """
+        hits = sum(self.counts.get(word, {}).values()) - bool(own)
+        rolesets = self._find_rolesets(word, as_unseen=True) if own and not hits else self.rolesets(word)
+        known = {r: parts for r, parts in rolesets.items() if parts or self.totals[r] > (r == own)}
+        if not known:
+            return []
+        return [f"seen {_bucket(hits)}", *(f"is {p}" for p in sorted(set("".join(known.values()))))]
+
+    def candidates(self, words: Sequence[str], position: int, own: str | None = None) -> dict[str, Evidence]:
+        """The rolesets that a predicate may have here."""
         word, found = words[position], {}
         following = words[position + 1 : position + 1 + _PARTICLE_REACH]
         for roleset, parts_of_speech in self.rolesets(word).items():
-            particles = roleset_words(roleset)[1:]
+            particles, distance = roleset_words(roleset)[1:], 0
             if not particles:
                 place = "none"
             elif particles[0] in following:
-                place = str(_bucket(following.index(particles[0])))
+                distance = following.index(particles[0]) + 1
+                place = str(_bucket(distance - 1))
             elif roleset in self.counts.get(word, ()) and (particles[0] in word or particles[0] in words):
                 place = "elsewhere"
             else:
                 continue
-            found[roleset] = [
+            clues = [
                 f"roleset {roleset}",
                 f"sense {roleset.rpartition('.')[2]}",
                 f"particle {place}",
@@ -142,6 +157,7 @@ class Lexicon:
                 f"overall {_bucket(self.totals[roleset] - (roleset == own))}",
                 *(f"as {part}" for part in parts_of_speech),
             ]
+            found[roleset] = Evidence(clues, distance)
         return found
 
     def clue_names(self) -> Iterator[str]:
@@ -150,10 +166,8 @@ class Lexicon:
         parts = sorted({part for rolesets in self.aliases.values() for part in "".join(rolesets.values())})
         # A roleset seen once gets no vector, so that training also practises choosing one without.
         frequent = sorted(roleset for roleset, count in self.totals.items() if count > 1)
-        yield "unknown"
-        yield from (f"seen {hits} {misses}" for hits in buckets for misses in buckets)
         yield from (f"{kind} {part}" for kind in ("is", "as") for part in parts)
-        yield from (f"{kind} {bucket}" for kind in ("with word", "overall", "particle") for bucket in buckets)
+        yield from (f"{kind} {bucket}" for kind in ("seen", "with word", "overall", "particle") for bucket in buckets)
         yield from ("particle none", "particle elsewhere")
         yield from (f"sense {sense}" for sense in sorted({r.rpartition(".")[2] for r in frequent if "." in r}))
         yield from (f"roleset {roleset}" for roleset in frequent)

@@ -8,11 +8,13 @@ from torch import Tensor, nn
 
 from .architecture import Architecture
 from .layout import Layout
-from .lexicon import Lexicon, lexicon_key
+from .lexicon import Evidence, Lexicon, lexicon_key
 from .records import Frame, Sentence
 from .stacks import BiLstm
 
 _DROPOUT = 0.2
+# Training hides the lexicon this often, or the head would not learn to judge a word that is not in it.
+_CLUE_DROPOUT = 0.4
 
 
 def sense_of(frame: Frame, sentence: Sentence) -> str:
@@ -30,6 +32,7 @@ class PredicateHead(nn.Module):
         self.merge = nn.Linear(self.context.size, size)
         self.clues = nn.EmbeddingBag(len(self.rows), size, mode="sum")
         nn.init.normal_(self.clues.weight, std=0.02)
+        self.particle = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
         self.detector = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
 
     def forward(self, words: Tensor, lengths: Sequence[int]) -> Tensor:
@@ -42,7 +45,7 @@ class PredicateHead(nn.Module):
         keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
         states = self(words, [len(sentence) for sentence in keys])
         senses = [{frame.predicate: sense_of(frame, sentence) for frame in sentence.frames} for sentence in sentences]
-        own = [found.get(at, "") for found, sentence in zip(senses, keys, strict=True) for at in range(len(sentence))]
+        own = [found.get(at) for found, sentence in zip(senses, keys, strict=True) for at in range(len(sentence))]
         # Where only some predicates are annotated, the other words are no evidence against.
         judged = [sentence.coverage == "full" for sentence in sentences for _ in sentence.words]
         targets = torch.tensor([(bool(sense), bool(sense) or full) for sense, full in zip(own, judged, strict=True)])
@@ -79,8 +82,8 @@ class PredicateHead(nn.Module):
             else:
                 found.append([Frame(at, score=1.0) for at in given])
             for frame in found[-1]:
-                unknown: dict[str, list[str]] = {self.lexicon.new_roleset(sentence[frame.predicate]): []}
-                choices.append(self.lexicon.candidates(sentence, frame.predicate) or unknown)
+                candidates = self.lexicon.candidates(sentence, frame.predicate)
+                choices.append(candidates or {self.lexicon.new_roleset(sentence[frame.predicate]): Evidence([])})
                 rows.append(start + frame.predicate)
                 undecided.append(frame)
         best = self._sense_logits(states, rows, choices).argmax(1).tolist() if rows else []
@@ -90,23 +93,27 @@ class PredicateHead(nn.Module):
             frame.roleset = None if self.lexicon.first_sense is None else sense
         return found
 
-    def _detection_logits(self, states: Tensor, keys: list[list[str]], own: list[str] | None = None) -> Tensor:
+    def _detection_logits(self, states: Tensor, keys: list[list[str]], own: list[str | None] | None = None) -> Tensor:
         words = [word for sentence in keys for word in sentence]
         # Text repeats its words, so each one's clues are looked up once.
         kinds: dict[tuple[str, str | None], int] = {}
         rows = [kinds.setdefault((word, own[at] if own else None), len(kinds)) for at, word in enumerate(words)]
         vectors = self._clue_vectors([self.lexicon.word_clues(*kind) for kind in kinds])
         clues = nn.functional.embedding(torch.tensor(rows, device=states.device), vectors)
+        if self.training:
+            clues = clues * (torch.rand_like(clues[:, :1]) > _CLUE_DROPOUT)
         return self.detector(states + clues)[:, 0].float()
 
-    def _sense_logits(self, states: Tensor, rows: list[int], choices: list[dict[str, list[str]]]) -> Tensor:
+    def _sense_logits(self, states: Tensor, rows: list[int], choices: list[dict[str, Evidence]]) -> Tensor:
         """[predicates, most candidates]"""
-        layout = Layout.of(
-            [len(candidates) for candidates in choices], [(n, 0) for n in range(len(rows))], states.device
-        )
-        vectors = layout.pad(self._clue_vectors([clues for candidates in choices for clues in candidates.values()]))
-        predicates = nn.functional.embedding(layout.lengths.new_tensor(rows), states)
-        return (vectors * predicates[:, None]).sum(2).float().masked_fill(~layout.mask, -torch.inf)
+        flat = [(row, found) for row, candidates in zip(rows, choices, strict=True) for found in candidates.values()]
+        places = torch.tensor([(row, row + found.particle) for row, found in flat], device=states.device)
+        predicates, particles = nn.functional.embedding(places, states).unbind(1)
+        logits = (self._clue_vectors([found.clues for _, found in flat]) * predicates).sum(1)
+        # The particle's own state tells "turn it down" from "turn down the road".
+        logits = logits + (places[:, 0] != places[:, 1]) * self.particle(particles)[:, 0]
+        layout = Layout.of(list(map(len, choices)), [(n, 0) for n in range(len(rows))], states.device)
+        return layout.pad(logits).float().masked_fill(~layout.mask, -torch.inf)
 
     def _clue_vectors(self, bags: list[list[str]]) -> Tensor:
         rows = [[self.rows[clue] for clue in bag if clue in self.rows] for bag in bags]

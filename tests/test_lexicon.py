@@ -11,14 +11,15 @@ SEEN = {f"{lemma}d": f"{lemma}.01" for lemma in REGULAR} | {"left": "leave.11", 
 @pytest.fixture(scope="module")
 def lexicon():
     sentences = [Sentence(["They", word], [Frame(1, roleset)]) for word, roleset in SEEN.items()]
-    sentences.append(Sentence(["the", "left"]))
     frames = {
         "leave.13": [("leave", "v")],
         "inflate.02": [("inflate", "v"), ("inflation", "n")],
         "turn_down.02": [("turn_down", "v")],
         "sell.01": [("sale", "n"), ("make_sale", "l")],
     }
-    return build_lexicon(sentences, [Roleset(name, "", aliases, {}, []) for name, aliases in frames.items()])
+    examples = [Sentence([word], [Frame(0, "sink.01")]) for word in ("Sank", "took")]
+    rolesets = [Roleset(name, "", aliases, {}, []) for name, aliases in frames.items()]
+    return build_lexicon(sentences, [*rolesets, Roleset("sink.01", "", [("sink", "v")], {}, examples)])
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,8 @@ def lexicon():
         ("turn it down", {"turn.01", "turn_down.02"}),
         ("turn it over", {"turn.01"}),
         ("make a sale", set()),
+        ("sank", {"sink.01"}),
+        ("took", set()),
         ("founded", set()),
         ("procreated", set()),
     ],
@@ -43,6 +46,6 @@ def test_an_unknown_word_gets_the_first_sense_of_its_own_lemma(lexicon):
 
 
 def test_training_leaves_a_words_own_occurrence_out_of_its_clues(lexicon):
-    assert lexicon.word_clues("found") == ["seen 1 0"] and lexicon.word_clues("found", "find.01") == ["unknown"]
-    assert lexicon.word_clues("left")[0] == "seen 1 1" and lexicon.word_clues("left", "")[0] == "seen 1 0"
-    assert "with word 0" in lexicon.candidates(["left"], 0, "leave.11")["leave.11"]
+    assert lexicon.word_clues("found") == ["seen 1"] and lexicon.word_clues("found", "find.01") == []
+    assert lexicon.word_clues("left", "leave.11") == [], "only its own occurrence ties it to a lemma"
+    assert "with word 0" in lexicon.candidates(["left"], 0, "leave.11")["leave.11"].clues

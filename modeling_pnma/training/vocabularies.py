@@ -10,6 +10,9 @@ from ..lexicon import Lexicon, lexicon_key, roleset_words
 from ..predicates import sense_of
 from ..records import Sentence
 
+# In place of a part of speech.
+_SEEN_IN_AN_EXAMPLE = "e"
+
 
 def frequent_keys(table: str, sentences: Sequence[Sentence]) -> list[str]:
     """Keys seen once are left to the unknown row, so that it is trained too."""
@@ -20,7 +23,6 @@ def frequent_keys(table: str, sentences: Sequence[Sentence]) -> list[str]:
 def build_lexicon(sentences: Sequence[Sentence], rolesets: Iterable[Roleset] = ()) -> Lexicon:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     lemmas: dict[str, Counter[str]] = defaultdict(Counter)
-    misses: Counter[str] = Counter()
     endings: Counter[str] = Counter()
     for sentence in sentences:
         keys = [lexicon_key(word) for word in sentence.words]
@@ -30,27 +32,28 @@ def build_lexicon(sentences: Sequence[Sentence], rolesets: Iterable[Roleset] = (
             lemmas[sense][frame.lemma or roleset_words(sense)[0]] += 1
             if frame.roleset:
                 endings["." + sense.rpartition(".")[2] if "." in sense else ""] += 1
-        if sentence.coverage == "full":
-            predicates = {frame.predicate for frame in sentence.frames}
-            misses.update(key for position, key in enumerate(keys) if position not in predicates)
 
     aliases: dict[str, dict[str, str]] = defaultdict(dict)
     descriptions = {}
     # Without senses in the corpus there is nothing to tie the frame files' rolesets to.
     for roleset in rolesets if endings else ():
         descriptions[roleset.id] = roleset.roles
-        for alias, part_of_speech in roleset.aliases:
+        for alias, part_of_speech in [*roleset.aliases, *_forms_in_examples(roleset)]:
             first, *rest = alias.lower().replace(" ", "_").split("_")
             # "turn_down" is an alias of the word "turn"; the light verb in "make_sale" is none of sell.01's.
             if not rest or rest == roleset_words(roleset.id)[1:]:
                 aliases[first][roleset.id] = "".join(sorted({*aliases[first].get(roleset.id, ""), *part_of_speech}))
 
-    known = Lexicon(
+    return Lexicon(
         counts={word: dict(senses) for word, senses in counts.items()},
         lemmas={sense: seen.most_common(1)[0][0] for sense, seen in lemmas.items()},
         aliases=dict(aliases),
         descriptions=descriptions,
         first_sense=endings.most_common(1)[0][0] if endings else None,
     )
-    known.misses = {word: count for word, count in sorted(misses.items()) if known.rolesets(word)}
-    return known
+
+
+def _forms_in_examples(roleset: Roleset) -> list[tuple[str, str]]:
+    """Irregular forms such as "sank", which no rule finds. A word that starts unlike the lemma is a light verb."""
+    forms = {lexicon_key(example.words[example.frames[0].predicate]) for example in roleset.examples}
+    return [(form, _SEEN_IN_AN_EXAMPLE) for form in sorted(forms) if form.isalpha() and form[0] == roleset.id[0]]
