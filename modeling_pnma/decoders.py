@@ -28,6 +28,10 @@ class Decoder(nn.Module):
         """
         raise NotImplementedError
 
+    def marginals(self, emissions: Tensor, layout: Layout) -> Tensor:
+        """[propositions, width, tags] each tag's probability at each word."""
+        return emissions.float().softmax(2)
+
     def frames(self, emissions: Tensor, layout: Layout) -> list[Frame]:
         found = []
         rows = (part.tolist() for part in (*self.search(emissions, layout), layout.lengths, layout.predicates))
@@ -59,6 +63,9 @@ class CrfDecoder(Decoder):
 
     def lattice(self, emissions: Tensor, layout: Layout) -> Lattice:
         return self.crf.lattice(self._pin_verb(emissions, layout), layout)
+
+    def marginals(self, emissions: Tensor, layout: Layout) -> Tensor:
+        return self.lattice(emissions, layout).marginals
 
     def search(self, emissions: Tensor, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
         lattice = self.lattice(emissions, layout)

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -20,14 +20,20 @@ from .tags import NUMBERED_ROLE
 Request = tuple[Sentence, Sequence[int] | None]
 OnRefusal = Callable[[PnmaError], None]
 LayerSource = Callable[[list[int]], Tensor]
-# Frames with the numbers of their sentences, their layout, and the stack's states.
-StateBatch = tuple[list[tuple[int, Frame]], Layout, Tensor]
 
 # Words that are embedded at once, and predicate-word pairs that go through the stack at once.
 _WORDS = {"cpu": 4096, "cuda": 32768}
 _PAIRS = {"cpu": 2048, "cuda": 131072}
 # A stream is read this many embedding batches ahead, to find sentences of similar length.
 _LOOK_AHEAD = 8
+
+
+@dataclass
+class StateBatch:
+    frames: list[tuple[int, Frame]]  # each with the number of its sentence
+    layout: Layout
+    inputs: Tensor  # [frames, width, size] what the stack read
+    states: Tensor  # [frames, width, size] what it gave
 
 
 def check_request(model: Any, sentence: Sentence, predicates: Sequence[int] | None) -> None:
@@ -149,12 +155,13 @@ def _label(model: Any, batch: list[Request], memory: bool | None, layers: Tensor
         if lesson := model.lessons.of(sentence):
             frames[number] = as_taught(lesson, frames[number], finding=given is None)
     allowed = [found if len(found) <= MAX_PREDICATES else [] for found in frames]
-    for owned, layout, states in _states(model, sentences, allowed, words):
+    for part in _states(model, sentences, allowed, words):
+        owned, layout, states = part.frames, part.layout, part.states
         neighbours = bonus = None
         if model.uses_neighbours(memory):
             neighbours = model.memory.neighbours(layout.unpad(states), model.config.neighbours)
         if uses_lessons:
-            bonus = model.lessons.bonus(states, [(sentences[n], f) for n, f in owned], layout, len(model.scheme))
+            bonus = model.lessons.bonus(part.inputs, [(sentences[n], frame) for n, frame in owned], len(model.scheme))
         for (_, frame), result in zip(owned, model.decode(states, layout, neighbours, bonus), strict=True):
             frame.arguments, frame.predicate_words = result.arguments, result.predicate_words
             _describe(frame, model.vocabulary.lexicon.descriptions)
@@ -183,7 +190,8 @@ def _states(model: Any, sentences: list[Sentence], frames: list[list[Frame]], wo
     for group in similar_lengths([lengths[number] for number, _ in owned], budget):
         members = [owned[row] for row in group]
         layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in members], words.device)
-        yield members, layout, model.states(words, layout)
+        inputs = model.conditioning(words, layout)
+        yield StateBatch(members, layout, inputs, model.stack(inputs, layout))
 
 
 def _describe(frame: Frame, descriptions: dict[str, dict[str, str]]) -> None:
@@ -201,5 +209,5 @@ def proposition_states(
     for numbers in embedding_batches(sentences, (n for n, s in enumerate(sentences) if s.frames), model.device):
         members = [sentences[number] for number in numbers]
         words, frames = _embed(model, [(member, member.predicates) for member in members], layers and layers(numbers))
-        for owned, layout, states in _states(model, members, frames, words):
-            yield [(numbers[n], frame) for n, frame in owned], layout, states
+        for part in _states(model, members, frames, words):
+            yield replace(part, frames=[(numbers[n], frame) for n, frame in part.frames])

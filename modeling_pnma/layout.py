@@ -38,6 +38,10 @@ class Layout:
         """[propositions, width, ...] to [real words, ...]"""
         return padded.flatten(0, 1).index_select(0, self.cells)
 
+    def rows(self, padded: Tensor) -> tuple[Tensor, ...]:
+        """[propositions, width, ...] to each proposition's real words, on the CPU."""
+        return self.unpad(padded).cpu().split(self.lengths.tolist())
+
     def pad(self, flat: Tensor) -> Tensor:
         """[real words, ...] to [propositions, width, ...], with zeros as padding."""
         padded = flat.new_zeros(self.mask.numel(), *flat.shape[1:]).index_copy(0, self.cells, flat)

@@ -1,18 +1,23 @@
-"""Taught sentences: a part of the memory whose annotation acts on the tag scores directly, with no training."""
+"""Taught sentences: a part of the memory that acts on the tag scores directly, with no training.
+
+Each taught word stores how far the model was from its tag, and passes that on to similar words under the same lemma.
+A vote for the tags themselves would also push where the model is already right, and costs several points of F1.
+"""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor
+from torch.nn.functional import layer_norm, one_hot
 
 from .errors import PnmaError
-from .layout import Layout
 from .lexicon import lexicon_key
 from .memory import sentence_id
 from .records import Frame, Sentence
@@ -20,8 +25,8 @@ from .records import Frame, Sentence
 LESSONS_FILE = "taught.safetensors"
 # An entry's weight is exp(-mean squared difference / _REACH), and fades out once the weights sum to less than _DOUBT.
 _REACH, _DOUBT = 0.15, 0.1
-# What the vote adds to a tag's score: for another sentence, and for the taught one itself.
-_ADVICE, _ORDER = 5.0, 100.0
+# The most that is added to a tag's score: for another sentence, and for the taught one itself.
+_ADVICE, _ORDER = 6.0, 100.0
 
 
 @dataclass
@@ -43,18 +48,35 @@ class Lesson:
     words: list[str] | None = None
 
 
+def _key(inputs: Tensor) -> Tensor:
+    """From the stack's input, because its output has collapsed to the tag that the model believes in."""
+    return layer_norm(inputs.float(), inputs.shape[-1:])
+
+
+class Entries(NamedTuple):
+    """The words of one taught frame."""
+
+    keys: Tensor  # [words, size]
+    errors: Tensor  # [words, tags] the right tag minus the model's probabilities
+
+    @classmethod
+    def of(cls, inputs: Tensor, beliefs: Tensor, tags: list[int]) -> "Entries":
+        return cls(_key(inputs).half(), (one_hot(torch.tensor(tags), beliefs.shape[1]) - beliefs).half())
+
+
 @dataclass
 class Topic:
     """The taught words under one lemma."""
 
     keys: Tensor  # [entries, size]
-    tags: Tensor  # [entries]
+    errors: Tensor  # [entries, tags]
+    tags: list[int]
     places: list[tuple[str, int, int]]  # lesson, predicate, word
 
-    def weights(self, states: Tensor) -> tuple[Tensor, Tensor]:
-        """Each entry's share of each word's vote, and its distance, both [words, entries]."""
-        distances = torch.cdist(states.float(), self.keys.to(states.device))
-        closeness = (-distances.square() / (_REACH * states.shape[1])).exp()
+    def weights(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """Each entry's weight for each word, and its distance, both [words, entries]."""
+        distances = torch.cdist(_key(inputs), self.keys.to(inputs.device))
+        closeness = (-distances.square() / (_REACH * inputs.shape[1])).exp()
         return closeness / (closeness.sum(1, keepdim=True) + _DOUBT), distances
 
 
@@ -66,7 +88,7 @@ def topic_of(frame: Frame, sentence: Sentence) -> str:
 class Lessons:
     def __init__(self) -> None:
         self._lessons: dict[str, Lesson] = {}
-        self._keys: dict[str, Tensor] = {}  # "lesson/predicate" -> [words, size]
+        self._entries: dict[str, list[Entries]] = {}  # for each of a lesson's frames
         self._topics: dict[str, Topic] | None = None
 
     def __len__(self) -> int:
@@ -75,74 +97,76 @@ class Lessons:
     def __iter__(self) -> Iterator[Lesson]:
         return iter(self._lessons.values())
 
-    def __getitem__(self, id: str) -> Lesson:
-        return self._lessons[id]
-
     def of(self, sentence: Sentence) -> Lesson | None:
         return self._lessons.get(sentence_id(sentence.words)) if self._lessons else None
 
-    def add(self, lesson: Lesson, keys: Sequence[Tensor]) -> None:
+    def add(self, lesson: Lesson, entries: list[Entries]) -> None:
         """A complete lesson replaces an earlier one on its sentence; a partial one only the frames that it has."""
         earlier = self._lessons.pop(lesson.id, None)
         if earlier is not None and not lesson.complete:
-            frames = {frame.predicate: frame for frame in earlier.frames + lesson.frames}
-            merged = Lesson(lesson.id, earlier.complete, [frames[at] for at in sorted(frames)], lesson.words)
-        else:
-            merged = lesson
-        self._lessons[lesson.id] = merged
-        self._keys |= {f"{lesson.id}/{f.predicate}": k.half().cpu() for f, k in zip(lesson.frames, keys, strict=True)}
-        self._topics = None
+            pairs = zip(earlier.frames + lesson.frames, self._entries[lesson.id] + entries, strict=True)
+            latest = {frame.predicate: (frame, own) for frame, own in pairs}.values()
+            lesson = Lesson(lesson.id, earlier.complete, [frame for frame, _ in latest], lesson.words)
+            entries = [own for _, own in latest]
+        self._lessons[lesson.id], self._entries[lesson.id], self._topics = lesson, entries, None
 
     def remove(self, ids: Iterable[str]) -> None:
-        ids = set(ids)
+        ids = {ids} if isinstance(ids, str) else set(ids)
         if unknown := ids - self._lessons.keys():
             raise PnmaError(f"no taught sentence has the id {min(unknown)}")
-        self._lessons = {id: lesson for id, lesson in self._lessons.items() if id not in ids}
-        self._keys = {name: keys for name, keys in self._keys.items() if name.partition("/")[0] not in ids}
+        for id in ids:
+            del self._lessons[id], self._entries[id]
         self._topics = None
+
+    def _frames(self) -> Iterator[tuple[str, TaughtFrame, Entries]]:
+        for id, lesson in self._lessons.items():
+            yield from ((id, *pair) for pair in zip(lesson.frames, self._entries[id], strict=True))
 
     @property
     def topics(self) -> dict[str, Topic]:
         if self._topics is None:
             members = defaultdict(list)
-            for lesson in self:
-                for frame in lesson.frames:
-                    members[frame.topic].append((lesson.id, frame))
+            for id, frame, entries in self._frames():
+                members[frame.topic].append((id, frame, entries))
             self._topics = {
                 topic: Topic(
-                    torch.cat([self._keys[f"{id}/{frame.predicate}"] for id, frame in frames]).float(),
-                    torch.tensor([tag for _, frame in frames for tag in frame.tags]),
-                    [(id, frame.predicate, word) for id, frame in frames for word in range(len(frame.tags))],
+                    torch.cat([entries.keys for _, _, entries in frames]).float(),
+                    torch.cat([entries.errors for _, _, entries in frames]).float(),
+                    [tag for _, frame, _ in frames for tag in frame.tags],
+                    [(id, frame.predicate, word) for id, frame, _ in frames for word in range(len(frame.tags))],
                 )
                 for topic, frames in members.items()
             }
         return self._topics
 
-    def bonus(self, states: Tensor, frames: Sequence[tuple[Sentence, Frame]], layout: Layout, tags: int) -> Tensor:
-        """[propositions, width, tags] to add to the scores of these frames, each with its sentence."""
-        bonus = torch.zeros(*layout.mask.shape, tags, device=states.device)
+    def bonus(self, inputs: Tensor, frames: Sequence[tuple[Sentence, Frame]], tag_count: int) -> Tensor:
+        """[frames, width, tags] to add to the scores of these frames, from the stack's inputs for them."""
+        bonus = torch.zeros(*inputs.shape[:2], tag_count, device=inputs.device)
         for row, (sentence, frame) in enumerate(frames):
             length, lesson = len(sentence.words), self.of(sentence)
             taught = next((f for f in lesson.frames if f.predicate == frame.predicate), None) if lesson else None
             if taught is not None:
                 bonus[row, range(length), taught.tags] = _ORDER
-            elif (entries := self.topics.get(topic_of(frame, sentence))) is not None:
-                weights, _ = entries.weights(states[row, :length])
-                bonus[row, :length].index_add_(1, entries.tags.to(states.device), weights, alpha=_ADVICE)
+            elif (topic := self.topics.get(topic_of(frame, sentence))) is not None:
+                bonus[row, :length] = _ADVICE * topic.weights(inputs[row, :length])[0] @ topic.errors.to(inputs.device)
         return bonus
 
     def save(self, path: Path) -> None:
-        names = [f"{lesson.id}/{frame.predicate}" for lesson in self for frame in lesson.frames]
-        lessons = json.dumps([asdict(lesson) for lesson in self], separators=(",", ":"))
-        save_file({name: self._keys[name].clone() for name in names}, path, {"lessons": lessons})
+        frames = [entries for _, _, entries in self._frames()]
+        tensors = dict(zip(Entries._fields, map(torch.cat, zip(*frames, strict=True)), strict=False))
+        save_file(tensors, path, {"lessons": json.dumps([asdict(lesson) for lesson in self], separators=(",", ":"))})
 
     @classmethod
     def load(cls, path: Path) -> "Lessons":
         lessons = cls()
         with safe_open(path, "pt") as file:
-            for stored in json.loads(file.metadata()["lessons"]):
-                lesson = Lesson(**stored | {"frames": [TaughtFrame(**frame) for frame in stored["frames"]]})
-                lessons.add(lesson, [file.get_tensor(f"{lesson.id}/{frame.predicate}") for frame in lesson.frames])
+            stored = json.loads(file.metadata()["lessons"])
+            lengths = [len(frame["tags"]) for lesson in stored for frame in lesson["frames"]]
+            columns = [file.get_tensor(name).clone().split(lengths) if lengths else () for name in Entries._fields]
+        entries = map(Entries, *columns)
+        for lesson in stored:
+            frames = [TaughtFrame(**frame) for frame in lesson["frames"]]
+            lessons.add(Lesson(**lesson | {"frames": frames}), [next(entries) for _ in frames])
         return lessons
 
 
@@ -152,7 +176,6 @@ def as_taught(lesson: Lesson, found: list[Frame], finding: bool) -> list[Frame]:
     for taught in lesson.frames:
         if finding or taught.predicate in frames:
             own = next((frame for frame in found if frame.predicate == taught.predicate), Frame(taught.predicate))
-            # A correction of the roleset alone leaves the old lemma in the record, so the two are taken together.
             roleset, lemma = (taught.roleset, taught.lemma) if taught.roleset else (own.roleset, own.lemma)
             frames[taught.predicate] = Frame(taught.predicate, roleset, score=1.0, lemma=lemma or taught.topic)
     return [frames[position] for position in sorted(frames)]

@@ -148,10 +148,6 @@ class PnmaModel(PreTrainedModel):
         """Takes taught sentences out again. `lessons` lists them."""
         self.lessons.remove(ids)
 
-    def states(self, words: Tensor, layout: Layout) -> Tensor:
-        """[propositions, width, size] the stack's last layer, which is what the memory holds."""
-        return self.stack(self.conditioning(words, layout), layout)
-
     def emissions(self, states: Tensor, layout: Layout, neighbours: Tensor | None = None) -> tuple[Tensor, RoleHead]:
         """Tag scores and the head that made them: the memory's if `neighbours` [real words, K] are given."""
         head, features = self.role_head, states
@@ -191,7 +187,7 @@ class PnmaModel(PreTrainedModel):
         lengths = [len(sentence.words) for sentence in sentences]
         layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in frames], self.device)
         tags = torch.tensor([tag for number, frame in frames for tag in self.scheme.encode(frame, lengths[number])])
-        states = self.states(words, layout) if states is None else layout.pad(states)
+        states = self.stack(self.conditioning(words, layout), layout) if states is None else layout.pad(states)
         emissions, head = self.emissions(states, layout, neighbours)
         return loss + head.decoder.loss(emissions, layout.pad(tags.to(self.device)), layout).float()
 

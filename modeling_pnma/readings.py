@@ -29,7 +29,8 @@ class Reading:
     sentence: int
     given: Frame
     topic: str
-    states: Tensor  # [words, size]
+    inputs: Tensor  # [words, size] what the stack read
+    states: Tensor  # [words, size] what it gave
     base: Frame  # decoded without any memory
     neighbourhood: Neighbourhood | None
 
@@ -44,7 +45,8 @@ def read_frames(model: Any, sentences: Sequence[Sentence]) -> Iterator[Reading]:
     """One reading for each frame that the sentences have, in no particular order."""
     require_memory(model)
     check_requests(model, sentences)
-    for frames, layout, states in proposition_states(model.eval(), sentences):
+    for batch in proposition_states(model.eval(), sentences):
+        frames, layout, states = batch.frames, batch.layout, batch.states
         lengths, flat = layout.lengths.tolist(), layout.unpad(states)
         neighbourhoods: list[Neighbourhood | None] = [None] * len(frames)
         if model.memory is not None:
@@ -59,8 +61,8 @@ def read_frames(model: Any, sentences: Sequence[Sentence]) -> Iterator[Reading]:
             )
             parts = [tensor.cpu().split(lengths) for tensor in tensors]
             neighbourhoods = list(map(Neighbourhood, *parts, model.decode(states, layout, entries)))
-        rows = zip(frames, flat.cpu().split(lengths), model.decode(states, layout), neighbourhoods, strict=True)
-        for (number, own), own_states, base, neighbourhood in rows:
+        rows = zip(layout.rows(batch.inputs), layout.rows(states), model.decode(states, layout), strict=True)
+        for (number, own), row, neighbourhood in zip(frames, rows, neighbourhoods, strict=True):
             sentence = sentences[number]
             given = sentence.frames[sentence.predicates.index(own.predicate)]
-            yield Reading(number, given, topic_of(own, sentence), own_states, base, neighbourhood)
+            yield Reading(number, given, topic_of(own, sentence), *row, neighbourhood)

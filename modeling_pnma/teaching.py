@@ -7,7 +7,7 @@ import torch
 
 from .errors import PnmaError
 from .labelling import check_requests, proposition_states
-from .lessons import Lesson, TaughtFrame, topic_of
+from .lessons import Entries, Lesson, TaughtFrame, topic_of
 from .memory import sentence_id
 from .records import Sentence
 from .tags import expressible
@@ -19,12 +19,14 @@ def teach(model: Any, sentences: Iterable[Sentence], store_text: bool) -> list[s
     sentences = list(sentences)
     check_requests(model, sentences)
     for number, sentence in enumerate(sentences, start=1):
-        if cause := _unteachable(model, sentence):
+        if cause := obstacle(model, sentence):
             raise PnmaError(f"{sentence.place(number)}: {cause}")
-    keys, topics = {}, {}
-    for frames, layout, states in proposition_states(model.eval(), sentences):
-        for (number, frame), rows in zip(frames, layout.unpad(states).split(layout.lengths.tolist()), strict=True):
-            keys[number, frame.predicate] = rows
+    entries, topics = {}, {}
+    for batch in proposition_states(model.eval(), sentences):
+        emissions, head = model.emissions(batch.states, batch.layout)
+        rows = map(batch.layout.rows, (batch.inputs, head.decoder.marginals(emissions, batch.layout)))
+        for (number, frame), inputs, beliefs in zip(batch.frames, *rows, strict=True):
+            entries[number, frame.predicate] = (inputs, beliefs)
             topics[number, frame.predicate] = topic_of(frame, sentences[number])
     ids = [sentence_id(sentence.words) for sentence in sentences]
     for number, (id, sentence) in enumerate(zip(ids, sentences, strict=True)):
@@ -34,11 +36,12 @@ def teach(model: Any, sentences: Iterable[Sentence], store_text: bool) -> list[s
             for f in sentence.frames
         ]
         lesson = Lesson(id, sentence.coverage == "full", taught, list(sentence.words) if store_text else None)
-        model.lessons.add(lesson, [keys[number, predicate] for predicate in sentence.predicates])
+        model.lessons.add(lesson, [Entries.of(*entries[number, frame.predicate], frame.tags) for frame in taught])
     return ids
 
 
-def _unteachable(model: Any, sentence: Sentence) -> str | None:
+def obstacle(model: Any, sentence: Sentence) -> str | None:
+    """Why the sentence cannot be taught."""
     if sentence.coverage == "none":
         return "the sentence is not annotated"
     for frame in sentence.frames:

@@ -51,7 +51,7 @@ def test_lessons_reach_other_sentences_of_their_lemma_and_no_others(pupil):
     assert time_scores("paint") == pytest.approx(painted, abs=2e-4)
 
 
-def test_a_later_correction_replaces_an_earlier_one(pupil):
+def test_a_later_correction_replaces_an_earlier_one(pupil, tmp_path):
     later = correction(("ARG0", 0, 1), ("ARG1", 2, 5))
     assert pupil.teach([SWAPPED]) == pupil.teach([later]) and len(pupil.lessons) == 1
     assert roles(pupil.label_words([WORDS])[0]) == roles(later)
@@ -59,7 +59,8 @@ def test_a_later_correction_replaces_an_earlier_one(pupil):
     assert roles(pupil.label_words([WORDS])[0]) == [*roles(later), (4, [])]
     assert pupil.label_words([WORDS], [[1, 2]])[0].predicates == [1, 2]
     pupil.teach([Sentence(WORDS)])
-    assert pupil.label_words([WORDS])[0].frames == []
+    pupil.save_pretrained(tmp_path)
+    assert load(tmp_path).label_words([WORDS])[0].frames == []
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_entries_point_at_the_words_that_they_came_from(model):
     for entry in range(0, len(memory), 37):
         sentence, predicate = by_digest[memory.sentences[entry].item()], memory.predicates[entry].item()
         layout = Layout.of([len(sentence.words)], [(0, predicate)], model.device)
-        state = model.states(model.embedder([sentence])[0], layout)[0, memory.words[entry]]
+        state = model.stack(model.conditioning(model.embedder([sentence])[0], layout), layout)[0, memory.words[entry]]
         torch.testing.assert_close(memory.vectors[entry], state.detach(), atol=2e-3, rtol=0)
         frame = sentence.frames[sentence.predicates.index(predicate)]
         assert memory.tags[entry] == model.scheme.encode(frame, len(sentence.words))[memory.words[entry]]

@@ -31,9 +31,9 @@ def cache_states(run: Run, sentences: Sequence[Sentence]) -> RowCache:
         part = sentences[numbers.start : numbers.stop]
         part_layers = layers and (lambda batch: layers([numbers[n] for n in batch]))
         rows: dict[tuple[int, int], Tensor] = {}
-        for frames, layout, states in proposition_states(model, part, part_layers):
-            split = layout.unpad(states).half().cpu().split(layout.lengths.tolist())
-            rows |= zip([(n, frame.predicate) for n, frame in frames], split, strict=True)
+        for batch in proposition_states(model, part, part_layers):
+            places = [(n, frame.predicate) for n, frame in batch.frames]
+            rows |= zip(places, batch.layout.rows(batch.states.half()), strict=True)
         for n, sentence in enumerate(part):
             if sentence.frames:
                 yield numbers[n], torch.cat([rows[n, predicate] for predicate in sentence.predicates])
