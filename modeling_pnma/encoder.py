@@ -1,5 +1,6 @@
 """A Hub encoder as a function from words to one vector per word and layer."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -26,6 +27,20 @@ def windows(count: int, width: int) -> Iterator[tuple[range, range]]:
         used_to = count if following is None else (following + start + width) // 2
         yield range(start, min(start + width, count)), range(used_from, used_to)
         used_from = used_to
+
+
+def _passages(sentences: Sequence[Sequence[str]]) -> Iterator[list[tuple[int, str]]]:
+    """What the encoder reads together, as numbered words. An invisible word stands alone, so it disturbs no other."""
+    numbers = itertools.count()
+    for sentence in sentences:
+        visible: list[tuple[int, str]] = []
+        for word in sentence:
+            if any(map(str.isprintable, word.strip())):
+                visible.append((next(numbers), word))
+            else:
+                yield [(next(numbers), word)]
+        if visible:
+            yield visible
 
 
 class TransformerEncoder(nn.Module):
@@ -79,11 +94,10 @@ class TransformerEncoder(nn.Module):
         self, sentences: Sequence[Sequence[str]], pieces: dict[str, list[int]], nobody: int
     ) -> tuple[list[Tensor], list[Tensor]]:
         """Each window's piece ids, and the word that each of its pieces counts for."""
-        inputs, owners, first_word = [], [], 0
-        for sentence in sentences:
-            ids = [piece for word in sentence for piece in pieces[word]]
-            words = [number for number, word in enumerate(sentence, first_word) for _ in pieces[word]]
-            first_word += len(sentence)
+        inputs, owners = [], []
+        for passage in _passages(sentences):
+            ids = [piece for _, word in passage for piece in pieces[word]]
+            words = [number for number, word in passage for _ in pieces[word]]
             for seen, used in windows(len(ids), self.width):
                 inputs.append(torch.tensor(self.opening + ids[seen.start : seen.stop] + self.closing))
                 before = [nobody] * (len(self.opening) + used.start - seen.start)

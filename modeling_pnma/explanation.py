@@ -70,7 +70,8 @@ def _neighbours(model: Any, reading: Reading, word: int, count: int) -> Iterator
 
 def _taught(model: Any, reading: Reading, word: int, count: int) -> Iterator[Example]:
     if (topic := model.lessons.topics.get(reading.topic)) is not None:
-        weights, distances = (row[0] for row in topic.weights(reading.inputs[word, None]))
+        times_trained = model.vocabulary.lexicon.lemma_totals[reading.topic]
+        weights, distances = (row[0] for row in topic.weights(reading.inputs[word, None], times_trained))
         for entry in distances.argsort()[:count].tolist():
             if weights[entry] >= 0.001:
                 tag = model.scheme.names[topic.tags[entry]]

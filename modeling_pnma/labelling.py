@@ -161,7 +161,8 @@ def _label(model: Any, batch: list[Request], memory: bool | None, layers: Tensor
         if model.uses_neighbours(memory):
             neighbours = model.memory.neighbours(layout.unpad(states), model.config.neighbours)
         if uses_lessons:
-            bonus = model.lessons.bonus(part.inputs, [(sentences[n], frame) for n, frame in owned], len(model.scheme))
+            asked = [(sentences[number], frame) for number, frame in owned]
+            bonus = model.lessons.bonus(part.inputs, asked, len(model.scheme), model.vocabulary.lexicon)
         for (_, frame), result in zip(owned, model.decode(states, layout, neighbours, bonus), strict=True):
             frame.arguments, frame.predicate_words = result.arguments, result.predicate_words
             _describe(frame, model.vocabulary.lexicon.descriptions)

@@ -18,13 +18,15 @@ from torch import Tensor
 from torch.nn.functional import layer_norm, one_hot
 
 from .errors import PnmaError
-from .lexicon import lexicon_key
+from .lexicon import Lexicon, lexicon_key
 from .memory import sentence_id
 from .records import Frame, Sentence
 
 LESSONS_FILE = "taught.safetensors"
 # An entry's weight is exp(-mean squared difference / _REACH), and fades out once the weights sum to less than _DOUBT.
 _REACH, _DOUBT = 0.15, 0.1
+# That doubt doubles for a lemma that training saw this often: a few lessons should not outweigh it.
+_WELL_KNOWN = 100
 # The most that is added to a tag's score: for another sentence, and for the taught one itself.
 _ADVICE, _ORDER = 6.0, 100.0
 
@@ -73,11 +75,11 @@ class Topic:
     tags: list[int]
     places: list[tuple[str, int, int]]  # lesson, predicate, word
 
-    def weights(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+    def weights(self, inputs: Tensor, times_trained: int) -> tuple[Tensor, Tensor]:
         """Each entry's weight for each word, and its distance, both [words, entries]."""
         distances = torch.cdist(_key(inputs), self.keys.to(inputs.device))
         closeness = (-distances.square() / (_REACH * inputs.shape[1])).exp()
-        return closeness / (closeness.sum(1, keepdim=True) + _DOUBT), distances
+        return closeness / (closeness.sum(1, keepdim=True) + _DOUBT * (1 + times_trained / _WELL_KNOWN)), distances
 
 
 def topic_of(frame: Frame, sentence: Sentence) -> str:
@@ -139,7 +141,9 @@ class Lessons:
             }
         return self._topics
 
-    def bonus(self, inputs: Tensor, frames: Sequence[tuple[Sentence, Frame]], tag_count: int) -> Tensor:
+    def bonus(
+        self, inputs: Tensor, frames: Sequence[tuple[Sentence, Frame]], tag_count: int, lexicon: Lexicon
+    ) -> Tensor:
         """[frames, width, tags] to add to the scores of these frames, from the stack's inputs for them."""
         bonus = torch.zeros(*inputs.shape[:2], tag_count, device=inputs.device)
         for row, (sentence, frame) in enumerate(frames):
@@ -147,8 +151,9 @@ class Lessons:
             taught = next((f for f in lesson.frames if f.predicate == frame.predicate), None) if lesson else None
             if taught is not None:
                 bonus[row, range(length), taught.tags] = _ORDER
-            elif (topic := self.topics.get(topic_of(frame, sentence))) is not None:
-                bonus[row, :length] = _ADVICE * topic.weights(inputs[row, :length])[0] @ topic.errors.to(inputs.device)
+            elif (topic := self.topics.get(lemma := topic_of(frame, sentence))) is not None:
+                weights, _ = topic.weights(inputs[row, :length], lexicon.lemma_totals[lemma])
+                bonus[row, :length] = _ADVICE * weights @ topic.errors.to(inputs.device)
         return bonus
 
     def save(self, path: Path) -> None:

@@ -59,6 +59,13 @@ class Lexicon:
         return totals
 
     @cached_property
+    def lemma_totals(self) -> Counter[str]:
+        totals: Counter[str] = Counter()
+        for roleset, count in self.totals.items():
+            totals[self.lemmas[roleset]] += count
+        return totals
+
+    @cached_property
     def _by_base(self) -> dict[str, dict[str, str]]:
         bases: dict[str, dict[str, str]] = defaultdict(dict)
         for roleset, lemma in self.lemmas.items():

@@ -69,7 +69,9 @@ class PnmaModel(PreTrainedModel):
         self.role_head = RoleHead(self.stack.size, self.scheme, config)
         self.predicate_head = None
         if config.predicate_size:
-            self.predicate_head = PredicateHead(self.embedder.size, config.predicate_size, self.vocabulary.lexicon)
+            self.predicate_head = PredicateHead(
+                self.embedder.size, config.predicate_size, self.vocabulary.lexicon, encoder is not None
+            )
         self.memory_head = self._new_memory_head() if config.neighbours else None
         self.memory: Memory | None = None
         self.lessons = Lessons()

@@ -22,14 +22,25 @@ def sense_of(frame: Frame, sentence: Sentence) -> str:
     return frame.roleset or frame.lemma or lexicon_key(sentence.words[frame.predicate]) or "_"
 
 
+class _Context(nn.Module):
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.lstm = BiLstm(size, Architecture(stack_layers=1, stack_size=-(-size // 4), stack_dropout=_DROPOUT))
+        self.merge = nn.Linear(self.lstm.size, size)
+
+    def forward(self, words: Tensor, lengths: Sequence[int]) -> Tensor:
+        layout = Layout.of(lengths, [(number, 0) for number in range(len(lengths))], words.device)
+        return self.merge(layout.unpad(self.lstm(layout.pad(words), layout)))
+
+
 class PredicateHead(nn.Module):
-    def __init__(self, word_size: int, size: int, lexicon: Lexicon) -> None:
+    def __init__(self, word_size: int, size: int, lexicon: Lexicon, has_encoder: bool) -> None:
         super().__init__()
         self.lexicon = lexicon
         self.rows = {name: row for row, name in enumerate(lexicon.clue_names())}
         self.projection = nn.Sequential(nn.Linear(word_size, size), nn.GELU(), nn.Dropout(_DROPOUT))
-        self.context = BiLstm(size, Architecture(stack_layers=1, stack_size=-(-size // 4), stack_dropout=_DROPOUT))
-        self.merge = nn.Linear(self.context.size, size)
+        # Over an encoder a BiLSTM adds little accuracy, and lets odd neighbours hide a plain verb.
+        self.context = None if has_encoder else _Context(size)
         self.clues = nn.EmbeddingBag(len(self.rows), size, mode="sum")
         nn.init.normal_(self.clues.weight, std=0.02)
         self.particle = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
@@ -37,9 +48,8 @@ class PredicateHead(nn.Module):
 
     def forward(self, words: Tensor, lengths: Sequence[int]) -> Tensor:
         """[words, size] each word in its context."""
-        layout = Layout.of(lengths, [(number, 0) for number in range(len(lengths))], words.device)
         projected = self.projection(words)
-        return projected + self.merge(layout.unpad(self.context(layout.pad(projected), layout)))
+        return projected if self.context is None else projected + self.context(projected, lengths)
 
     def loss(self, words: Tensor, sentences: Sequence[Sentence]) -> Tensor:
         keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]

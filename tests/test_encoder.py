@@ -44,3 +44,8 @@ def test_long_and_odd_sentences_do_not_depend_on_their_batch(encoder):
 def test_the_end_of_a_long_sentence_is_read(encoder):
     start = ["the", "baker"] * 60
     assert not torch.allclose(encoder([[*start, "sold"]])[-2], encoder([[*start, "bread"]])[-2])
+
+
+def test_invisible_words_do_not_disturb_the_others(encoder):
+    found = encoder([["Kim", "\u200b", "", " ", "sold"]])[[0, 4]]
+    torch.testing.assert_close(found, encoder([["Kim", "sold"]]), atol=1e-5, rtol=1e-4)
