@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -65,4 +66,7 @@ def staged(folder: Path) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".saving-") as scratch:
         yield Path(scratch)
+        # Safetensors makes its files readable by their owner alone; the config has the usual permissions.
+        for path in Path(scratch).iterdir():
+            shutil.copymode(Path(scratch) / CONFIG_FILE, path)
         move_files(Path(scratch), folder)

@@ -25,7 +25,7 @@ LayerSource = Callable[[list[int]], Tensor]
 _WORDS = {"cpu": 4096, "cuda": 32768}
 _PAIRS = {"cpu": 2048, "cuda": 131072}
 # A stream is read this many embedding batches ahead, to find sentences of similar length.
-_LOOK_AHEAD = 8
+_LOOK_AHEAD = 4
 
 
 @dataclass

@@ -106,6 +106,7 @@ def test_saving_over_its_own_folder_and_in_shards(copy):
 def test_a_checkpoint_holds_no_pickle_path_or_sentence(adapted, toy_files):
     sentence = max((json.loads(line)["words"] for line in toy_files["spans"][1].read_text().splitlines()), key=len)
     for path in adapted.iterdir():
+        assert path.stat().st_mode == (adapted / "config.json").stat().st_mode
         assert path.suffix in {".py", ".json", ".md", ".safetensors"}
         assert str(adapted.parent).encode() not in path.read_bytes(), path.name
         assert " ".join(sentence).encode() not in path.read_bytes()
