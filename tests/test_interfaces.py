@@ -108,6 +108,21 @@ def test_other_fields_pass_through_and_bad_records_do_not_stop_the_rest(label, t
     assert results[0]["input_pos"] == "top" and results[0]["pos"] is None
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("in.txt", '[\n {\n "text": "Go."}]'), ("in.jsonl", '// notes\n{"text": "Go."}'), ("in.conll", "Kim sold bread")],
+)
+def test_a_damaged_corpus_does_not_pass_as_text(label, tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(SystemExit, match=f"{name}:1: "):
+        label("--input", tmp_path / name)
+
+
+def test_prose_may_open_with_a_bracket(label, tmp_path):
+    (tmp_path / "in.txt").write_text("[1] Kim sold bread.")
+    assert label("--input", tmp_path / "in.txt").startswith("[1] Kim sold bread.")
+
+
 def test_a_conll_file_keeps_its_columns_and_predicates(label, tmp_path):
     gold = toy_corpus(20, 11)
     with (tmp_path / "in.txt").open("w") as stream:

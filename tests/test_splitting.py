@@ -118,8 +118,8 @@ def test_endless_text_is_cut_to_the_limits(unit):
 
 
 def test_a_long_sentence_is_cut_at_its_strongest_pause():
-    first, second = split_text("go " * 800 + "now; " + "go " * 100 + "on, " + "go " * 300)
-    assert (first.words[-2:], len(second.words)) == (["now", ";"], 402)
+    first, second = split_text("go " * 200 + "now; " + "go " * 25 + "on, " + "go " * 75)
+    assert (first.words[-2:], len(second.words)) == (["now", ";"], 102)
 
 
 def test_spacy_does_not_hoard_words(monkeypatch):

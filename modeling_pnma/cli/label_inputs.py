@@ -1,8 +1,10 @@
 """What `pnma label` reads: plain text, JSON Lines with a text field, or a corpus."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 
 from dataset_scripts import UnknownFormatError, require_words
 from dataset_scripts.formats import READERS
@@ -16,6 +18,8 @@ from ..records import Origin, Sentence
 from ..splitting import split_lines, split_text
 
 OnRefusal = Callable[[PnmaError], None]
+
+_JSON_OPENING = re.compile(r'[\s\[]*\{\s*"')
 
 
 def read_input(
@@ -36,12 +40,18 @@ def read_input(
 
 
 def _recognise(sample: list[str], name: str) -> str:
+    """For input whose first line is no JSON object. A damaged corpus must get its reader's message, not pass as text."""
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    if suffix in (".json", ".jsonl") or _JSON_OPENING.match("".join(sample)):
+        return "jsonl"
     try:
         format = detect_format(sample, name).name
     except UnknownFormatError:
+        if "conll" in suffix:
+            raise
         return "text"
-    # The first line is no JSON object. Prose may open with a bracket, but not with a brace and a quote.
-    return "text" if format == "jsonl" and not "".join(sample).lstrip().startswith('{"') else format
+    # Prose may open with a bracket.
+    return "text" if format == "jsonl" else format
 
 
 def _with_words(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
