@@ -8,7 +8,7 @@ from modeling_pnma.errors import PnmaError
 from modeling_pnma.records import Sentence
 
 from .formats import READERS, find_format
-from .formats.checks import MISSING_WORD, place_of
+from .formats.checks import MISSING_WORD
 from .formats.conll2005 import Conll2005, Words
 from .formats.detection import SAMPLE_LINES, detect_format
 from .inputs import Inputs, Source, find_sources, has_suffix, read_lines
@@ -58,4 +58,4 @@ def require_words(sentence: Sentence) -> None:
         cause = "the propositions have no words; put a .words file of the same name beside the .props file"
     else:
         cause = f"an unfilled skeleton, with {MISSING_WORD} for every word; fill in the words first"
-    raise PnmaError(f"{place_of(sentence, 1)}: {cause}")
+    raise PnmaError(f"{sentence.place(1)}: {cause}")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from modeling_pnma.records import Frame, Sentence, Style
+from modeling_pnma.records import Frame, Style
 
 MISSING_WORD = "[WORD]"
 VERB = "V"
@@ -17,10 +17,6 @@ class SentenceError(Exception):
     def __init__(self, cause: str, row: int = 0) -> None:
         super().__init__(cause)
         self.row = row
-
-
-def place_of(sentence: Sentence, number: int) -> str:
-    return f"{sentence.origin.path}:{sentence.origin.line}" if sentence.origin else f"sentence {number}"
 
 
 def check_frames(frames: Sequence[Frame], length: int, style: Style) -> None:

@@ -8,7 +8,7 @@ from modeling_pnma.errors import PnmaError
 from modeling_pnma.records import Frame, Origin, Sentence, Style
 
 from .blocks import PADDING, Aside, Block, Column, Row, faults_located, is_blank, read_blocks, split_at_spaces
-from .checks import MISSING_WORD, SentenceError, check_frames, place_of
+from .checks import MISSING_WORD, SentenceError, check_frames
 from .heads import BLANKS
 from .roles import read_role_columns, write_role_columns
 
@@ -108,7 +108,7 @@ class ColumnFormat:
                 self.check(sentence)
                 stream.write(self._text_of(sentence, number))
             except SentenceError as error:
-                raise PnmaError(f"{place_of(sentence, number)}: cannot be written as {self.name}: {error}") from None
+                raise PnmaError(f"{sentence.place(number)}: cannot be written as {self.name}: {error}") from None
 
     def check(self, sentence: Sentence) -> None:
         if sentence.style != self.style and (sentence.frames or sentence.coverage != "none"):

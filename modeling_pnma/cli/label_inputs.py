@@ -40,7 +40,7 @@ def read_input(
 
 
 def _recognise(sample: list[str], name: str) -> str:
-    """For input whose first line is no JSON object. A damaged corpus must get its reader's message, not pass as text."""
+    """For input whose first line is no JSON object. A damaged corpus must be refused, not pass as text."""
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     if suffix in (".json", ".jsonl") or _JSON_OPENING.match("".join(sample)):
         return "jsonl"
