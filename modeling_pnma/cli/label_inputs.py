@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from dataset_scripts import UnknownFormatError, require_words
+from dataset_scripts import UnknownFormatError
 from dataset_scripts.formats import READERS
 from dataset_scripts.formats.detection import SAMPLE_LINES, detect_format
 from dataset_scripts.formats.objects import SENTENCE_KEYS
@@ -16,6 +16,7 @@ from dataset_scripts.reading import read_source
 from ..errors import PnmaError
 from ..records import Origin, Sentence
 from ..splitting import split_lines, split_text
+from .models import with_words
 
 OnRefusal = Callable[[PnmaError], None]
 
@@ -26,7 +27,7 @@ def read_input(
     source: Source, format: str | None, field: str | None, language: str, on_refusal: OnRefusal
 ) -> Iterator[Sentence]:
     if source.words_path is not None:
-        return _with_words(read_source(source, format))
+        return with_words(read_source(source, format))
     rest = read_lines(source)
     sample = list(islice(rest, SAMPLE_LINES))
     lines = chain(sample, rest)
@@ -36,7 +37,7 @@ def read_input(
     format = format or ("jsonl" if first is not None else _recognise(sample, source.name))
     if format == "text":
         return split_lines(lines, language)
-    return _with_words(READERS[format].read(lines, source.name))
+    return with_words(READERS[format].read(lines, source.name))
 
 
 def _recognise(sample: list[str], name: str) -> str:
@@ -52,12 +53,6 @@ def _recognise(sample: list[str], name: str) -> str:
         return "text"
     # Prose may open with a bracket.
     return "text" if format == "jsonl" else format
-
-
-def _with_words(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    for sentence in sentences:
-        require_words(sentence)
-        yield sentence
 
 
 def _as_object(line: str) -> dict[str, object] | None:

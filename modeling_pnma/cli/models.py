@@ -37,11 +37,14 @@ def add_corpus_arguments(parser: argparse.ArgumentParser, count: str = "+") -> N
     parser.add_argument("--format", choices=FORMATS, help="their format (default: recognised from the content)")
 
 
-def read_corpus(arguments: argparse.Namespace) -> list[Sentence]:
-    sentences = list(read_sentences(arguments.files, arguments.format))
+def with_words(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     for sentence in sentences:
         require_words(sentence)
-    return sentences
+        yield sentence
+
+
+def read_corpus(arguments: argparse.Namespace) -> list[Sentence]:
+    return list(with_words(read_sentences(arguments.files, arguments.format)))
 
 
 def quiet_libraries() -> None:

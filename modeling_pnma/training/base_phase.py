@@ -21,11 +21,11 @@ _ENCODER_LEARNING_RATES = {"frozen": 0.0, "lora": 4e-4, "full": 3e-5}
 _SENTENCES_FOR_STATISTICS = 256
 
 
-def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None = None) -> PnmaModel | None:
-    """Trains and saves a base model; None if that was already done. `adapt_settings` go into its record."""
+def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None = None) -> None:
+    """Trains and saves a base model, unless that was already done. `adapt_settings` go into its record."""
     run = Run(job, recipe, lambda corpus: new_model(recipe, corpus))
     if not run.claim():
-        return None
+        return
     model, corpus, encoder = run.model, run.corpus, run.model.embedder.encoder
     train_layers = dev_layers = None
     if encoder is not None:
@@ -52,7 +52,6 @@ def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None =
     result = _evaluate(run, dev_layers)
     say(run.accelerator, f"{result.name}: development F1 {result.f1:.2f} with gold predicates")
     run.finish({"train": record | {"score": result.to_dict()}, "adapt_settings": adapt_settings or {}})
-    return model
 
 
 def _evaluate(run: Run, layers: LayerSource | None) -> Score:

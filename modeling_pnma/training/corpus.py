@@ -32,6 +32,11 @@ class Corpus:
             say(accelerator, f"{lost:,} training arguments overlap another, and one tag per word cannot hold them")
         return cls(splits[0], splits[1], style)
 
+    @property
+    def roles(self) -> set[str]:
+        """Those of the training sentences."""
+        return {a.role for sentence in self.train for frame in sentence.frames for a in frame.arguments} - {"V"}
+
     def digest(self) -> str:
         return digest([[digest(sentence.to_dict()) for sentence in split] for split in (self.train, self.dev)])
 

@@ -31,13 +31,13 @@ def read_record(source: str) -> dict[str, Any]:
     return json.loads(Path(path).read_text(encoding="utf-8")) if path else {}
 
 
-def adapt(job: Job, recipe: AdaptRecipe, source: str) -> PnmaModel | None:
-    """Saves the model at `source` with a new memory; None if that was already done."""
+def adapt(job: Job, recipe: AdaptRecipe, source: str) -> None:
+    """Saves the model at `source` with a new memory, unless that was already done."""
     if Path(source).resolve() == job.output.resolve():
         raise PnmaError("--output must differ from --model, which a killed run needs in order to resume")
     run = Run(job, recipe, lambda corpus: _frozen_base(source, corpus))
     if not run.claim():
-        return None
+        return
     model, train, dev = run.model, run.corpus.train, run.corpus.dev
     states, dev_states = cache_states(run, train), cache_states(run, dev)
     memory = draw_memory(run, train, states, recipe.memory_fraction)
@@ -62,13 +62,11 @@ def adapt(job: Job, recipe: AdaptRecipe, source: str) -> PnmaModel | None:
         say(run.accelerator, "the memory is worse, so the saved model uses it only when asked (memory=True, --memory)")
     record |= {"entries": len(memory), "score": with_memory.to_dict(), "score_without_memory": without.to_dict()}
     run.finish(read_record(source) | {"adapt": record})
-    return model
 
 
 def _frozen_base(source: str, corpus: Corpus) -> PnmaModel:
     model = PnmaModel.from_pretrained(source).requires_grad_(False)
-    roles = {argument.role for sentence in corpus.train for frame in sentence.frames for argument in frame.arguments}
-    if corpus.style == model.config.style and (unknown := roles - {"V", *model.config.roles}):
+    if corpus.style == model.config.style and (unknown := corpus.roles - set(model.config.roles)):
         raise PnmaError(f"the corpus has roles that the model lacks: {', '.join(sorted(unknown))}")
     return model
 

@@ -31,8 +31,7 @@ _RESERVED_POSITIONS = 2
 def new_model(recipe: TrainRecipe, corpus: Corpus) -> PnmaModel:
     """Only what should learn requires a gradient."""
     settings = {field.name: getattr(recipe, field.name) for field in fields(Architecture)}
-    roles = {argument.role for sentence in corpus.train for frame in sentence.frames for argument in frame.arguments}
-    settings |= {"style": corpus.style, "roles": sorted(roles - {"V"})}
+    settings |= {"style": corpus.style, "roles": sorted(corpus.roles)}
     config = PnmaConfig(**settings)
     tables = {name: frequent_keys(name, corpus.train) for name in ("word", "lemma", "pos") if settings[f"{name}_size"]}
     rolesets = read_frame_files(recipe.frames).values() if recipe.frames else ()

@@ -4,8 +4,6 @@ import os
 import sys
 from collections.abc import Callable
 from datetime import timedelta
-from functools import reduce
-from operator import add
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -78,4 +76,4 @@ def own_share(accelerator: Accelerator, count: int) -> range:
 
 
 def total_score(share: Score) -> Score:
-    return reduce(add, gather_object([share]))
+    return sum(gather_object([share]), Score())
