@@ -8,17 +8,17 @@ from torch.nn.utils.rnn import pad_sequence
 
 from modeling_pnma import PnmaModel, Sentence
 from modeling_pnma.crf import viterbi
+from modeling_pnma.encoder import PASS_PIECES
 from modeling_pnma.layout import similar_lengths
-
-PIECES = {"cpu": 1024, "cuda": 32768}
 
 
 class Baseline(nn.Module):
-    """Both share our tokenizer and our constrained Viterbi, so that neither is slow for a reason other than design."""
+    """Both share our tokenizer, batching and constrained Viterbi, so that neither is slow but by design."""
 
-    def __init__(self, model: PnmaModel) -> None:
+    def __init__(self, model: PnmaModel, transformer: nn.Module) -> None:
         super().__init__()
         self.encoder, self.device, self.scheme = model.embedder.encoder, model.device, model.scheme
+        self.transformer = transformer
         self.transitions = model.role_head.decoder.crf.constrained_transitions().detach()
 
     def batches(self, rows: Sequence[Sentence]) -> list[tuple[list[int], Tensor, Tensor, Tensor]]:
@@ -38,11 +38,11 @@ class Baseline(nn.Module):
 
         return [
             (g, padded(ids, g, -1), padded(firsts, g, 0), torch.tensor([len(firsts[n]) for n in g], device=self.device))
-            for g in similar_lengths([len(row) for row in ids], PIECES[self.device.type])
+            for g in similar_lengths([len(row) for row in ids], *PASS_PIECES[self.device.type])
         ]
 
     def encode(self, ids: Tensor, firsts: Tensor) -> Tensor:
-        hidden = self.encoder.transformer(input_ids=ids.clamp(min=0), attention_mask=(ids >= 0).long())[0]
+        hidden = self.transformer(input_ids=ids.clamp(min=0), attention_mask=(ids >= 0).long())[0]
         return hidden.take_along_dim(firsts[..., None], dim=1)
 
     def decode(self, emissions: Tensor, lengths: Tensor) -> list[list[str]]:
@@ -53,8 +53,8 @@ class Baseline(nn.Module):
 class PassPerPredicate(Baseline):
     """AllenNLP's recipe: an encoder pass for each predicate, and a linear layer."""
 
-    def __init__(self, model: PnmaModel) -> None:
-        super().__init__(model)
+    def __init__(self, model: PnmaModel, transformer: nn.Module) -> None:
+        super().__init__(model, transformer)
         self.classifier = nn.Linear(self.encoder.size, len(self.scheme), device=self.device)
 
     @torch.no_grad()
@@ -66,8 +66,8 @@ class PassPerPredicate(Baseline):
 class PassPerSentence(Baseline):
     """An encoder pass for each sentence, and for each predicate a BiLSTM of 300 units over it and an indicator."""
 
-    def __init__(self, model: PnmaModel) -> None:
-        super().__init__(model)
+    def __init__(self, model: PnmaModel, transformer: nn.Module) -> None:
+        super().__init__(model, transformer)
         self.indicator = nn.Embedding(2, 50, device=self.device)
         self.lstm = nn.LSTM(self.encoder.size + 50, 300, batch_first=True, bidirectional=True, device=self.device)
         self.classifier = nn.Linear(600, len(self.scheme), device=self.device)

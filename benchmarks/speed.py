@@ -1,24 +1,27 @@
-"""Predicates a second through each interface, beside two baselines: python benchmarks/speed.py MODEL CORPUS"""
+"""Speed and F1 through each interface, beside two baselines: python benchmarks/speed.py CORPUS"""
 
 import argparse
-import io
 import random
 import statistics
 import time
 from collections.abc import Callable
-from contextlib import redirect_stdout
-from importlib.util import find_spec
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
+import spacy
 import torch
 from baselines import PassPerPredicate, PassPerSentence
 
 from dataset_scripts import read_sentences
+from dataset_scripts.scoring import score
 from modeling_pnma import PnmaModel, SemanticRolePipeline, Sentence, load
 from modeling_pnma.cli import main as pnma
+from modeling_pnma.cli.models import quiet_libraries
+from modeling_pnma.inference import has_bf16
+from modeling_pnma.pretrained import pretrained_encoder
 
 Call = Callable[[list[Sentence]], Any]
 
@@ -27,69 +30,105 @@ def text_of(sentences: list[Sentence]) -> str:
     return "\n\n".join(" ".join(sentence.words) for sentence in sentences)
 
 
-def calls_on_words(model: PnmaModel) -> dict[str, Call]:
-    def words(sentences: list[Sentence], given: bool = True, memory: bool = False) -> Any:
+def on_words(model: PnmaModel, given: bool = True, memory: bool | None = None) -> Call:
+    def call(sentences: list[Sentence]) -> list[Sentence]:
         predicates = [sentence.predicates for sentence in sentences] if given else None
         return model.label_words([sentence.words for sentence in sentences], predicates, memory=memory)
 
+    return call
+
+
+def baselines(model: PnmaModel) -> dict[str, Call]:
+    whole = pretrained_encoder(model.config.encoder_name, depth=1)[0].to(model.device)
     return {
-        "a pass per predicate": PassPerPredicate(model),
-        "a pass per sentence": PassPerSentence(model),
-        "label_words": words,
-        "label_words, memory": lambda sentences: words(sentences, memory=True),
-        "label_words, finding predicates": lambda sentences: words(sentences, given=False),
+        "A: a pass per predicate": PassPerPredicate(model, whole),
+        "B: a pass per sentence": PassPerSentence(model, whole),
+        "B on only the layers that we use": PassPerSentence(model, model.embedder.encoder.transformer),
     }
 
 
-def calls_on_text(model: PnmaModel, source: str, scratch: Path) -> dict[str, Call]:
-    import spacy
+def on_text(model: PnmaModel, scratch: Path) -> dict[str, Call]:
+    """Start-up aside: every interface gets the model that is already loaded."""
 
     def command(sentences: list[Sentence]) -> None:
         (scratch / "input.txt").write_text(text_of(sentences), encoding="utf-8")
-        # Start-up aside: the model is already loaded.
-        with patch("modeling_pnma.cli.label.load_model", return_value=model), redirect_stdout(io.StringIO()):
-            pnma(["label", "--input", str(scratch / "input.txt"), "--model", source, "--to", "jsonl", "--no-memory"])
+        with patch("modeling_pnma.cli.label.load_model", return_value=model):
+            pnma(["label", "--input", str(scratch / "input.txt"), "--output", str(scratch / "output.jsonl")])
 
     labeller, nlp = SemanticRolePipeline(model, device=model.device), spacy.blank("en")
-    nlp.add_pipe("pnma", config={"model": source, "memory": False, "device": str(model.device)})
+    with patch("modeling_pnma.integrations.spacy_component.load", return_value=model):
+        nlp.add_pipe("pnma")
     return {
-        "label": lambda sentences: model.label(text_of(sentences), memory=False),
-        "pipeline": lambda sentences: labeller([text_of([sentence]) for sentence in sentences], memory=False),
+        "label": lambda sentences: model.label(text_of(sentences)),
+        "pipeline": lambda sentences: labeller([text_of([sentence]) for sentence in sentences]),
         "spaCy": lambda sentences: list(nlp.pipe(text_of([sentence]) for sentence in sentences)),
         "pnma label": command,
     }
 
 
-def median_seconds(call: Call, sentences: list[Sentence], repeats: int) -> float:
-    """Every call ends in Python objects, so a GPU has finished when it returns."""
+def timed(call: Callable[[], Any], repeats: int) -> tuple[float, Any]:
+    """The median seconds, and the result. A call must end in Python objects, so that a GPU has finished."""
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
-        call(sentences)
+        result = call()
         times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return statistics.median(times), result
+
+
+def floor_seconds(model: PnmaModel, sentences: list[Sentence]) -> tuple[float, float]:
+    """What the matrix products alone would take at the speed of one large product, and that speed in GFLOP/s."""
+
+    def products(*modules: torch.nn.Module) -> int:
+        return 2 * sum(w.numel() for m in modules for n, w in m.named_parameters() if w.dim() == 2 and "embed" not in n)
+
+    encoder, sentences = model.embedder.encoder, [sentence for sentence in sentences if sentence.frames]
+    pieces, specials = encoder.pieces([s.words for s in sentences]), len(encoder.opening + encoder.closing)
+    operations = sum(
+        products(encoder) * (specials + sum(len(pieces[word]) for word in s.words))
+        + products(model.conditioning.hidden, model.conditioning.word) * len(s.words)
+        + products(model.stack, model.role_head.classifier) * len(s.words) * len(s.frames)
+        for s in sentences
+    )
+    dtype = torch.bfloat16 if has_bf16(model.device) else torch.float32
+    square = torch.ones(2 * [8192 if model.device.type == "cuda" else 2048], dtype=dtype, device=model.device)
+    rate = 2 * len(square) ** 3 / timed(lambda: (square @ square)[0, 0].item(), 7)[0]
+    return operations / rate, rate / 1e9
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="a span model with a Hub encoder and a memory")
     parser.add_argument("corpus")
-    parser.add_argument("--sentences", type=int, default=200, help="size of the random sample")
+    parser.add_argument("--model", help="a span model with a Hub encoder (default: the starter)")
+    parser.add_argument("--sentences", type=int, default=300, help="size of the random sample")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    quiet_libraries()
     model, corpus = load(arguments.model), list(read_sentences(arguments.corpus))
-    sample = random.Random(0).sample(corpus, min(arguments.sentences, len(corpus)))
+    plain = load(arguments.model)
+    plain.embedder.encoder.precision = None
+    sample = random.Random(arguments.seed).sample(corpus, min(arguments.sentences, len(corpus)))
     one = [next(sentence for sentence in corpus if len(sentence.words) == 20 and len(sentence.frames) == 4)]
     predicates = sum(len(sentence.frames) for sentence in sample)
     device = torch.cuda.get_device_name() if model.device.type == "cuda" else f"{torch.get_num_threads()} CPU threads"
-    print(f"{device}; {len(sample)} sentences, {predicates} annotated predicates")
-    print(f"{'':32}{'predicates/s':>14}{'one sentence, ms':>18}")
+    floor, rate = floor_seconds(model, sample)
+    print(f"{device}, {rate:.0f} GFLOP/s; {len(sample)} sentences, {predicates} annotated predicates")
+    print(f"{'':36}{'predicates/s':>14}{'one sentence, ms':>18}{'F1':>8}")
+    print(f"{'arithmetic floor':36}{predicates / floor:14.1f}{1000 * floor_seconds(model, one)[0]:18.0f}")
+    scored = {
+        "label_words": on_words(model),
+        "label_words, no memory": on_words(model, memory=False),
+        "label_words, plain fp32 encoder": on_words(plain),
+        "label_words, finding predicates": on_words(model, given=False),
+    }
     with TemporaryDirectory() as scratch:
-        on_text = calls_on_text(model, arguments.model, Path(scratch)) if find_spec("spacy") else {}
-        for name, call in (calls_on_words(model) | on_text).items():
+        for name, call in (baselines(model) | scored | on_text(model, Path(scratch))).items():
             call(one)
-            latency, seconds = median_seconds(call, one, 7), median_seconds(call, sample, arguments.repeats)
-            print(f"{name:32}{predicates / seconds:14.0f}{1000 * latency:18.0f}", flush=True)
+            latency, _ = timed(partial(call, one), 9)
+            seconds, result = timed(partial(call, sample), arguments.repeats)
+            f1 = f"{score(sample, result).f1:.2f}" if name in scored else ""
+            print(f"{name:36}{predicates / seconds:14.1f}{1000 * latency:18.0f}{f1:>8}", flush=True)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,8 @@ class Roleset:
     # Each is a text and a part of speech as the files abbreviate it: ("sale", "n").
     aliases: list[tuple[str, str]] = field(default_factory=list)
     roles: dict[str, str] = field(default_factory=dict)
+    # For each numbered role its function tag, such as PAG for an agent.
+    functions: dict[str, str] = field(default_factory=dict)
     examples: list[Sentence] = field(default_factory=list)
 
 
@@ -61,8 +63,13 @@ def read_frame_files(path: str | Path) -> dict[str, Roleset]:
 
 
 def _read_description(element: ElementTree.Element) -> Roleset:
-    roles = {_role_name(role): role.get("descr", "").strip() for role in element.iterfind("roles/role[@n]")}
-    return Roleset(element.attrib["id"], element.get("name", "").strip(), roles=roles)
+    roles = {_role_name(role): role for role in element.iterfind("roles/role[@n]")}
+    return Roleset(
+        element.attrib["id"],
+        element.get("name", "").strip(),
+        roles={name: role.get("descr", "").strip() for name, role in roles.items()},
+        functions={name: role.get("f", "").upper() for name, role in roles.items() if role.attrib["n"].isdigit()},
+    )
 
 
 def _role_name(role: ElementTree.Element) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import PnmaError
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Argument", "Frame", "PnmaConfig", "PnmaError", "PnmaModel", "SemanticRolePipeline", "Sentence", "load"]
 
+STARTER = Path(__file__).with_name("starter")
+
 # Importing these takes seconds, which commands that need no model should not pay.
 _NEED_TORCH = {"PnmaConfig": "configuration", "PnmaModel": "model", "SemanticRolePipeline": "pipeline"}
 
@@ -24,14 +27,16 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f"{__name__}.{_NEED_TORCH[name]}"), name)
 
 
-def load(path_or_repo: str | os.PathLike[str], *, device: str | None = None, **options: Any) -> "PnmaModel":
+def load(
+    path_or_repo: str | os.PathLike[str] | None = None, *, device: str | None = None, **options: Any
+) -> "PnmaModel":
     """Loads a checkpoint with this package's code, running none of the checkpoint's, onto a GPU if there is one.
 
-    `options` are those of `from_pretrained`, such as `revision`.
+    Without a path it is the English starter model. `options` are those of `from_pretrained`, such as `revision`.
     """
     import torch
 
     from .model import PnmaModel
 
-    model = PnmaModel.from_pretrained(path_or_repo, **options)
+    model = PnmaModel.from_pretrained(STARTER if path_or_repo is None else path_or_repo, **options)
     return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))

@@ -5,12 +5,14 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from transformers.utils import cached_file
 
+from .card import CARD_FILE, is_edited
 from .errors import PnmaError
 from .lessons import LESSONS_FILE
 from .memory import MEMORY_FILE, TEXTS_FILE
@@ -40,6 +42,12 @@ def verified_files(source: str | os.PathLike[str], digests: dict[str, str], **hu
     return paths
 
 
+def is_optional_file(name: str) -> bool:
+    """Weights in another sharding, a memory or stored text must not outlive the checkpoint that they came with."""
+    patterns = ("model.safetensors*", "model-?????-of-?????.safetensors", MEMORY_FILE, LESSONS_FILE, TEXTS_FILE)
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
 def flush(path: Path) -> None:
     """Without this a power cut can leave a renamed file empty."""
     with path.open("r+b") as stream:
@@ -47,15 +55,15 @@ def flush(path: Path) -> None:
 
 
 def move_files(source: Path, folder: Path) -> None:
-    """The config goes last, so a new checkpoint has one only when it is complete."""
+    """The config goes last, so a new checkpoint has one only when it is complete. An edited card stays."""
+    if (card := folder / CARD_FILE).exists() and is_edited(card.read_bytes().decode(errors="replace")):
+        (source / CARD_FILE).unlink()
     paths = sorted(source.iterdir(), key=lambda path: path.name == CONFIG_FILE)
     for path in paths:
         flush(path)
-    # Weights in another sharding, a memory or stored text must not outlive the checkpoint that was here before.
-    for pattern in ("model.safetensors*", "model-?????-of-?????.safetensors", MEMORY_FILE, LESSONS_FILE, TEXTS_FILE):
-        for old in folder.glob(pattern):
-            if not (source / old.name).exists():
-                old.unlink()
+    for old in folder.iterdir():
+        if is_optional_file(old.name) and not (source / old.name).exists():
+            old.unlink()
     for path in paths:
         path.replace(folder / path.name)
 

@@ -7,6 +7,7 @@ from transformers import AutoConfig, PreTrainedConfig
 
 from .architecture import Architecture
 from .errors import PnmaError
+from .inference import Precision
 from .records import Style
 
 FORMAT_VERSION = 1
@@ -23,6 +24,10 @@ class PnmaConfig(PreTrainedConfig, Architecture):
     roles: list[str] = field(default_factory=list)
     encoder_name: str | None = None
     encoder_config: Any = None
+    # Only in a packed checkpoint, whose encoder is fetched by name and must match it.
+    encoder_digest: str | None = None
+    # How the encoder runs when labelling; auto is bf16 where the hardware has it.
+    precision: Precision = "auto"
     # Pieces that the encoder sees at once, its special tokens included.
     window: int = 510
     elmo_options: dict[str, Any] | None = None

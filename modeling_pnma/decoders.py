@@ -1,7 +1,6 @@
 """From tag scores to a loss, or to frames with probabilities."""
 
 import math
-from collections import Counter
 
 import torch
 from torch import Tensor, nn
@@ -33,18 +32,24 @@ class Decoder(nn.Module):
         return emissions.float().softmax(2)
 
     def frames(self, emissions: Tensor, layout: Layout) -> list[Frame]:
-        found = []
-        rows = (part.tolist() for part in (*self.search(emissions, layout), layout.lengths, layout.predicates))
-        for tags, opening, closing, length, predicate in zip(*rows, strict=True):
-            frame = Frame(predicate)
-            for role, first, stop in self.scheme.spans(tags[:length]):
-                if role != "V":
-                    probability = math.exp(min(opening[first] + closing[stop - 1], 0))
-                    frame.arguments.append(Argument(role, (first, stop), round(probability, 4)))
-                elif stop - first > 1:
-                    frame.predicate_words = (first, stop)
-            found.append(frame)
+        tags, opening, closing = self.search(emissions, layout)
+        has_role = tags.new_tensor([role is not None for role in self.scheme.roles]).bool()[tags] & layout.mask
+        carries_on = (self._continuations(tags) == tags) & has_role
+        rows, firsts = (has_role & ~carries_on).nonzero(as_tuple=True)
+        lasts = (has_role & ~nn.functional.pad(carries_on[:, 1:], (0, 1))).nonzero()[:, 1]
+        probabilities = (opening[rows, firsts] + closing[rows, lasts]).double().clamp(max=0).exp()
+        found = [Frame(predicate) for predicate in layout.predicates.tolist()]
+        columns = (part.tolist() for part in (rows, firsts, lasts + 1, tags[rows, firsts], probabilities))
+        for row, first, stop, tag, probability in zip(*columns, strict=True):
+            if (role := self.scheme.roles[tag]) != "V":
+                found[row].arguments.append(Argument(role, (first, stop), round(probability, 4)))
+            elif stop - first > 1:
+                found[row].predicate_words = (first, stop)
         return found
+
+    def _continuations(self, tags: Tensor) -> Tensor:
+        """For each tag the one that carries its span on to the next word, or 0."""
+        return tags.new_tensor([tag or 0 for tag in self.scheme.continuation])[tags]
 
 
 class CrfDecoder(Decoder):
@@ -79,7 +84,7 @@ class CrfDecoder(Decoder):
         remaining = along(lattice.backward, tags)
         opening = along(lattice.forward, tags) - so_far - lattice.log_total[:, None]
         # A span is only right if it also ends here: take away the chance that the next word carries it on.
-        inside = tags.new_tensor([tag or 0 for tag in self.scheme.continuation])[tags[:, :-1]]
+        inside = self._continuations(tags[:, :-1])
         onward = transitions[tags[:, :-1], inside] + along((lattice.emissions + lattice.backward)[:, 1:], inside)
         carries_on = (onward - remaining[:, :-1]).clamp(max=0).exp().where(layout.mask[:, 1:] & (inside > 0), 0)
         return tags, opening, so_far + remaining + nn.functional.pad(torch.log1p(-carries_on), (0, 1))
@@ -91,23 +96,27 @@ class CrfDecoder(Decoder):
         return emissions.float().masked_fill((layout.distances == 0)[..., None] != is_verb_tag, FORBIDDEN)
 
     def _without_repeats(self, lattice: Lattice, transitions: Tensor, layout: Layout) -> Tensor:
-        """Viterbi. A numbered role that comes twice keeps its likeliest start, and the rest is decoded again."""
-        emissions, lengths = lattice.emissions.clone(), layout.lengths.tolist()
-        tags = torch.zeros_like(layout.words)
-        pending = list(range(len(tags)))
-        while pending:
-            tags[pending] = paths = viterbi(emissions[pending], transitions, layout.lengths[pending])
-            repeating = []
-            for row, path in zip(pending, paths.tolist(), strict=True):
-                counts = Counter(tag for tag in path[: lengths[row]] if tag in self.scheme.unique)
-                if counts.total() > len(counts):
-                    tag = counts.most_common(1)[0][0]
-                    belief = lattice.forward[row, :, tag] + lattice.backward[row, :, tag]
-                    kept = belief.where((tags[row] == tag) & layout.mask[row], -torch.inf).argmax()
-                    emissions[row, :kept, tag] = emissions[row, kept + 1 :, tag] = FORBIDDEN
-                    repeating.append(row)
-            pending = repeating
-        return tags
+        """The best path. A numbered role that comes twice keeps its likeliest start, and the rest is decoded again."""
+        emissions, belief = lattice.emissions, lattice.forward + lattice.backward
+        tags = belief.argmax(2)
+        # A path with more than half of the probability is the best, and has each word's likeliest tag.
+        log_probability = (path_steps(emissions, transitions, tags) * layout.mask).sum(1) - lattice.log_total
+        pending = log_probability <= math.log(0.5)
+        unique = tags.new_tensor(sorted(self.scheme.unique))
+        while True:
+            if pending.any():
+                lengths = layout.lengths[pending]
+                width = int(lengths.max())
+                tags[pending, :width] = viterbi(emissions[pending, :width], transitions, lengths)
+            opens = (tags[..., None] == unique) & layout.mask[..., None]  # [propositions, width, numbered roles]
+            pending = (opens.sum(1) > 1).any(1)
+            if not pending.any():
+                return tags
+            rows, steps = pending.nonzero(), torch.arange(tags.shape[1], device=tags.device)
+            role = opens[pending].sum(1).argmax(1, keepdim=True)
+            cells = (rows, steps, unique[role])
+            kept = belief[cells].where(opens[rows, steps, role], -torch.inf).argmax(1, keepdim=True)
+            emissions = emissions.index_put(cells, emissions[cells].where(steps == kept, FORBIDDEN))
 
 
 class GreedyDecoder(Decoder):

@@ -5,18 +5,19 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
+from .inference import ForwardCopy, Precision
 from .layout import similar_lengths
 from .limits import MAX_WORD_PIECES
 
 # Running text has no space before these, and byte-level encoders have learnt running text.
 _ATTACHED = re.compile(r"[.,;:!?%)\]]+|'(s|m|d|re|ve|ll)|n't", re.IGNORECASE)
-# Pieces per pass. Small passes keep a CPU's padding low; a GPU needs large ones to be busy.
-_PASS_PIECES = {"cpu": 1024, "cuda": 32768}
+# Pieces per pass, and how many of them may be padding. On a CPU one more pass costs about as much as 16 pieces.
+PASS_PIECES = {"cpu": (1024, 16), "cuda": (32768, 8192)}
 
 
 def windows(count: int, width: int) -> Iterator[tuple[range, range]]:
@@ -43,12 +44,20 @@ def _passages(sentences: Sequence[Sequence[str]]) -> Iterator[list[tuple[int, st
             yield visible
 
 
+def _padded(rows: list[list[int]], value: int) -> Tensor:
+    width = max(map(len, rows))
+    return torch.from_numpy(np.array([row + [value] * (width - len(row)) for row in rows]))
+
+
 class TransformerEncoder(nn.Module):
-    def __init__(self, transformer: Any, tokenizer: Tokenizer, window: int) -> None:
+    def __init__(self, transformer: Any, tokenizer: Tokenizer, window: int, precision: Precision | None = None) -> None:
+        """With a `precision`, calls without gradients go through a copy that is made for speed."""
         super().__init__()
         if hasattr(transformer, "pooler"):
             transformer.pooler = None
         self.transformer = transformer
+        self.precision = precision
+        self._copy: ForwardCopy | None = None
         self.size: int = transformer.config.hidden_size
         self.layer_count: int = transformer.config.num_hidden_layers + 1
         self.tokenizer = tokenizer
@@ -62,6 +71,16 @@ class TransformerEncoder(nn.Module):
         self.width = window - len(self.opening) - len(self.closing)
         # What a word becomes when the tokenizer leaves nothing of it.
         self.stand_in = tokenizer.encode(" _", add_special_tokens=False).ids
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_copy": None}
+
+    def _network(self) -> Any:
+        if self.precision is None or self.training or torch.is_grad_enabled():
+            return self.transformer
+        if self._copy is None or self._copy.source != ForwardCopy.source_of(self.transformer, self.precision):
+            self._copy = ForwardCopy(self.transformer, self.precision)
+        return self._copy
 
     def pieces(self, sentences: Sequence[Sequence[str]]) -> dict[str, list[int]]:
         words = list({word for sentence in sentences for word in sentence})
@@ -78,10 +97,11 @@ class TransformerEncoder(nn.Module):
         inputs, owners = self._windows(sentences, pieces, nobody=word_count)
         device = next(self.parameters()).device
         sums = torch.zeros(word_count + 1, self.layer_count, self.size, device=device)
-        for group in similar_lengths([len(ids) for ids in inputs], _PASS_PIECES.get(device.type, 1024)):
-            ids = pad_sequence([inputs[i] for i in group], batch_first=True, padding_value=-1).to(device)
-            owner = pad_sequence([owners[i] for i in group], batch_first=True, padding_value=word_count).to(device)
-            output = self.transformer(
+        network, budget = self._network(), PASS_PIECES.get(device.type, PASS_PIECES["cpu"])
+        for group in similar_lengths([len(ids) for ids in inputs], *budget):
+            ids = _padded([inputs[i] for i in group], -1).to(device)
+            owner = _padded([owners[i] for i in group], word_count).to(device)
+            output = network(
                 input_ids=ids.where(ids >= 0, self.transformer.config.pad_token_id or 0),
                 attention_mask=(ids >= 0).long(),
                 output_hidden_states=True,
@@ -92,15 +112,15 @@ class TransformerEncoder(nn.Module):
 
     def _windows(
         self, sentences: Sequence[Sequence[str]], pieces: dict[str, list[int]], nobody: int
-    ) -> tuple[list[Tensor], list[Tensor]]:
+    ) -> tuple[list[list[int]], list[list[int]]]:
         """Each window's piece ids, and the word that each of its pieces counts for."""
         inputs, owners = [], []
         for passage in _passages(sentences):
             ids = [piece for _, word in passage for piece in pieces[word]]
             words = [number for number, word in passage for _ in pieces[word]]
             for seen, used in windows(len(ids), self.width):
-                inputs.append(torch.tensor(self.opening + ids[seen.start : seen.stop] + self.closing))
+                inputs.append(self.opening + ids[seen.start : seen.stop] + self.closing)
                 before = [nobody] * (len(self.opening) + used.start - seen.start)
                 after = [nobody] * (seen.stop - used.stop + len(self.closing))
-                owners.append(torch.tensor(before + words[used.start : used.stop] + after))
+                owners.append(before + words[used.start : used.stop] + after)
         return inputs, owners

@@ -21,9 +21,10 @@ Request = tuple[Sentence, Sequence[int] | None]
 OnRefusal = Callable[[PnmaError], None]
 LayerSource = Callable[[list[int]], Tensor]
 
-# Words that are embedded at once, and predicate-word pairs that go through the stack at once.
+# Words that are embedded at once.
 _WORDS = {"cpu": 4096, "cuda": 32768}
-_PAIRS = {"cpu": 2048, "cuda": 131072}
+# Predicate-word pairs that go through the stack at once, and how many of them may be padding.
+_PAIRS = {"cpu": (4096, 400), "cuda": (131072, 131072)}
 # A stream is read this many embedding batches ahead, to find sentences of similar length.
 _LOOK_AHEAD = 4
 
@@ -91,7 +92,7 @@ def label_stream(
 ) -> Iterator[Sentence]:
     """Labels in order and in bounded memory. With `on_refusal`, a refused sentence comes back unannotated."""
     budget = _LOOK_AHEAD * _WORDS.get(model.device.type, _WORDS["cpu"])
-    for chunk in _chunks(enumerate(requests, start=1), budget):
+    for chunk in fill_batches(enumerate(requests, start=1), lambda item: len(item[1][0].words) + 1, budget):
         accepted: dict[int, Request] = {}
         for number, (sentence, predicates) in chunk:
             try:
@@ -115,21 +116,11 @@ def _refuse(place: str, cause: PnmaError, on_refusal: OnRefusal | None) -> None:
     on_refusal(error)
 
 
-def _chunks(numbered: Iterable[tuple[int, Request]], budget: int) -> Iterator[list[tuple[int, Request]]]:
-    chunk, words = [], 0
-    for number, request in numbered:
-        chunk.append((number, request))
-        words += len(request[0].words) + 1
-        if words >= budget:
-            yield chunk
-            chunk, words = [], 0
-    if chunk:
-        yield chunk
-
-
-def embedding_batches(sentences: Sequence[Sentence], wanted: Iterable[int], device: torch.device) -> list[list[int]]:
-    lengths = [len(sentence.words) for sentence in sentences]
-    return fill_batches(sorted(wanted, key=lengths.__getitem__), lengths, _WORDS.get(device.type, _WORDS["cpu"]))
+def embedding_batches(
+    sentences: Sequence[Sentence], wanted: Iterable[int], device: torch.device
+) -> Iterator[list[int]]:
+    length = [len(sentence.words) for sentence in sentences].__getitem__
+    return fill_batches(sorted(wanted, key=length), length, _WORDS.get(device.type, _WORDS["cpu"]))
 
 
 @torch.no_grad()
@@ -188,10 +179,10 @@ def _embed(model: Any, batch: list[Request], layers: Tensor | None) -> tuple[Ten
 def _states(model: Any, sentences: list[Sentence], frames: list[list[Frame]], words: Tensor) -> Iterator[StateBatch]:
     owned = [(number, frame) for number, found in enumerate(frames) for frame in found]
     lengths, budget = [len(sentence.words) for sentence in sentences], _PAIRS.get(words.device.type, _PAIRS["cpu"])
-    for group in similar_lengths([lengths[number] for number, _ in owned], budget):
+    for group in similar_lengths([lengths[number] for number, _ in owned], *budget):
         members = [owned[row] for row in group]
         layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in members], words.device)
-        inputs = model.conditioning(words, layout)
+        inputs = model.conditioning(words, layout, [frame.roleset for _, frame in members])
         yield StateBatch(members, layout, inputs, model.stack(inputs, layout))
 
 

@@ -1,11 +1,15 @@
 """How flat rows of words become padded batches."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import TypeVar
 
 import torch
 from torch import Tensor
+
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -56,24 +60,30 @@ class Layout:
         return padded.flatten(0, 1).index_select(0, order.flatten()).view_as(padded)
 
 
-def fill_batches(order: Iterable[int], costs: Sequence[int], budget: int) -> list[list[int]]:
-    """Cuts `order` into runs that cost at most `budget`. An item that costs more stands alone."""
-    batches: list[list[int]] = []
+def fill_batches(items: Iterable[Item], cost: Callable[[Item], int], budget: int) -> Iterator[list[Item]]:
+    """Cuts a stream into runs that cost at most `budget`. An item that costs more stands alone."""
+    batch: list[Item] = []
     spent = 0
-    for item in order:
-        if not batches or spent + costs[item] > budget:
-            batches.append([])
-            spent = 0
-        batches[-1].append(item)
-        spent += costs[item]
-    return batches
+    for item in items:
+        price = cost(item)
+        if batch and spent + price > budget:
+            yield batch
+            batch, spent = [], 0
+        batch.append(item)
+        spent += price
+    if batch:
+        yield batch
 
 
-def similar_lengths(lengths: Sequence[int], budget: int) -> list[list[int]]:
+def similar_lengths(lengths: Sequence[int], budget: int, most_padding: float = math.inf) -> list[list[int]]:
     """Groups items of similar length so that no group, padded to its longest, passes `budget`."""
     groups: list[list[int]] = []
+    filled = 0
     for item in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if not groups or (len(groups[-1]) + 1) * lengths[item] > budget:
+        size = (len(groups[-1]) + 1) * lengths[item] if groups else math.inf
+        if size > budget or size - filled - lengths[item] > most_padding:
             groups.append([])
+            filled = 0
         groups[-1].append(item)
+        filled += lengths[item]
     return groups

@@ -7,7 +7,7 @@ A vote for the tags themselves would also push where the model is already right,
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -119,6 +119,12 @@ class Lessons:
         for id in ids:
             del self._lessons[id], self._entries[id]
         self._topics = None
+
+    def without_text(self) -> "Lessons":
+        lessons = Lessons()
+        for lesson in self:
+            lessons.add(replace(lesson, words=None), self._entries[lesson.id])
+        return lessons
 
     def _frames(self) -> Iterator[tuple[str, TaughtFrame, Entries]]:
         for id, lesson in self._lessons.items():

@@ -1,5 +1,6 @@
 """Which rolesets a word can have, and the evidence for each."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ _WORDS_BEHIND_AN_ENDING = 6
 _LEAST_SHARE_OF_AN_EDIT = 0.2
 _PARTICLE_REACH = 8
 _WORDS_REMEMBERED = 1 << 15
+_ROLESETS_BEHIND_A_CLUE = 30
 
 Edit = tuple[str, str]  # the ending to take off a word, and the one to put on
 
@@ -46,6 +48,7 @@ class Lexicon:
     lemmas: dict[str, str] = field(default_factory=dict)  # roleset -> lemma
     aliases: dict[str, dict[str, str]] = field(default_factory=dict)  # word -> roleset -> parts of speech
     descriptions: dict[str, dict[str, str]] = field(default_factory=dict)  # roleset -> role -> meaning
+    functions: dict[str, dict[str, str]] = field(default_factory=dict)  # roleset -> role -> tag such as PAG
     first_sense: str | None = None  # what turns a new lemma into a roleset: ".01"; None without senses
 
     def __post_init__(self) -> None:
@@ -178,3 +181,18 @@ class Lexicon:
         yield from ("particle none", "particle elsewhere")
         yield from (f"sense {sense}" for sense in sorted({r.rpartition(".")[2] for r in frequent if "." in r}))
         yield from (f"roleset {roleset}" for roleset in frequent)
+
+    @cached_property
+    def role_clues(self) -> dict[str, list[str]]:
+        """What the frame files say of each roleset's numbered roles: which it has, their tags and defining words."""
+        clues = {}
+        for roleset, functions in self.functions.items():
+            clues[roleset] = ["described"]
+            for role, function in functions.items():
+                words = dict.fromkeys(re.findall("[a-z]+", self.descriptions[roleset][role].lower()))
+                clues[roleset] += [role, *(f"{role} {word}" for word in (function, *words))]
+        return clues
+
+    def role_clue_names(self) -> list[str]:
+        counts = Counter(clue for clues in self.role_clues.values() for clue in clues)
+        return sorted(clue for clue, count in counts.items() if count >= _ROLESETS_BEHIND_A_CLUE)

@@ -1,17 +1,17 @@
 """The model: embedder, recurrent stack, decoder and memory, as one Hugging Face checkpoint."""
 
-import json
+import copy
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
 
-from .checkpoint import CONFIG_FILE, HUB_OPTIONS, TOKENIZER_FILE, file_digest, staged, verified_files
+from .checkpoint import CONFIG_FILE, HUB_OPTIONS, TOKENIZER_FILE, staged, verified_files
 from .conditioning import CONDITIONINGS
 from .configuration import PnmaConfig
 from .elmo import Elmo
@@ -20,16 +20,19 @@ from .encoder import TransformerEncoder
 from .errors import PnmaError
 from .explanation import Explanation, explain
 from .heads import MemoryHead, RoleHead
+from .inference import Precision
 from .labelling import OnRefusal, Request, label_stream, word_requests
 from .layout import Layout
-from .lessons import LESSONS_FILE, Lessons
-from .memory import MEMORY_FILE, TEXTS_FILE, Memory
+from .lessons import Lessons
+from .memory import Memory
 from .pipeline import PIPELINE_ENTRY
 from .predicates import PredicateHead
+from .publishing import push
 from .readings import require_memory
 from .records import Frame, Sentence
 from .splitting import split_text
 from .stacks import STACKS, MultiHopAttention
+from .storage import read_parts, unpacked, write_parts
 from .tags import TagScheme
 from .teaching import teach
 from .vocabulary import VOCABULARY_FILE, Vocabulary
@@ -59,11 +62,11 @@ class PnmaModel(PreTrainedModel):
             if tokenizer is None:
                 raise PnmaError("a model with an encoder needs its tokenizer: use from_pretrained, or train.py")
             transformer = transformer or AutoModel.from_config(config.encoder_config)
-            encoder = TransformerEncoder(transformer, tokenizer, config.window)
+            encoder = TransformerEncoder(transformer, tokenizer, config.window, config.precision)
         elif config.elmo_options is not None:
             encoder = Elmo(config.elmo_options)
         self.embedder = Embedder(config, encoder, self.vocabulary.tables)
-        self.conditioning = CONDITIONINGS[config.conditioning](self.embedder.size, config)
+        self.conditioning = CONDITIONINGS[config.conditioning](self.embedder.size, config, self.vocabulary.lexicon)
         self.stack = STACKS[config.stack](self.conditioning.size, config)
         self.attention = MultiHopAttention(self.stack.size, config, len(self.scheme)) if config.attention_hops else None
         self.role_head = RoleHead(self.stack.size, self.scheme, config)
@@ -77,6 +80,9 @@ class PnmaModel(PreTrainedModel):
         self.lessons = Lessons()
         # The words of the memory's sentences by id, if the model's maker chose to store them.
         self.texts: dict[str, list[str]] = {}
+        # How it was trained, for the model card; and the card itself once someone has edited it.
+        self.record: dict[str, Any] = {}
+        self.edited_card: str | None = None
         self.post_init()
 
     def _init_weights(self, module: nn.Module) -> None:
@@ -170,31 +176,34 @@ class PnmaModel(PreTrainedModel):
         self,
         sentences: Sequence[Sentence],
         layers: Tensor | None = None,
+        extra: int = 0,
         states: Tensor | None = None,
         neighbours: Tensor | None = None,
     ) -> Tensor:
         """The summed training loss on annotated sentences.
 
-        The first phase may pass the encoder's cached `layers`. The second passes `states` and `neighbours`, with one
-        row for each word of each frame in turn.
+        The first phase may pass the encoder's cached `layers`, and how many of the last sentences are `extra` ones,
+        which teach only roles. The second passes `states` and `neighbours`, with one row for each word of each frame.
         """
         frames = [(number, frame) for number, sentence in enumerate(sentences) for frame in sentence.frames]
+        lengths, main = [len(sentence.words) for sentence in sentences], len(sentences) - extra
         loss = torch.zeros((), device=self.device)
         if states is None:
             words, for_predicates = self.embedder(sentences, layers)
-            if self.predicate_head is not None:
-                loss = self.predicate_head.loss(for_predicates, sentences)
+            if self.predicate_head is not None and main:
+                loss = self.predicate_head.loss(for_predicates[: sum(lengths[:main])], sentences[:main])
         if not frames:
             return loss
-        lengths = [len(sentence.words) for sentence in sentences]
         layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in frames], self.device)
         tags = torch.tensor([tag for number, frame in frames for tag in self.scheme.encode(frame, lengths[number])])
-        states = self.stack(self.conditioning(words, layout), layout) if states is None else layout.pad(states)
+        if states is None:
+            inputs = self.conditioning(words, layout, [f.roleset for _, f in frames], [n >= main for n, _ in frames])
+        states = self.stack(inputs, layout) if states is None else layout.pad(states)
         emissions, head = self.emissions(states, layout, neighbours)
         return loss + head.decoder.loss(emissions, layout.pad(tags.to(self.device)), layout).float()
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
-        """Writes weights, memory, vocabulary, tokenizer, code and config. No file is ever left half written."""
+        """Writes weights, memory, vocabulary, tokenizer, code, card and config. No file is left half written."""
         if kwargs.get("push_to_hub"):
             raise PnmaError("save first, then call push_to_hub(repo_id), which uploads the memory too")
         if not kwargs.get("is_main_process", True):
@@ -202,18 +211,17 @@ class PnmaModel(PreTrainedModel):
         self.config.custom_pipelines = PIPELINE_ENTRY
         with staged(Path(save_directory)) as folder:
             super().save_pretrained(folder, *args, **kwargs)
-            self.vocabulary.save(folder / VOCABULARY_FILE)
             if isinstance(self.embedder.encoder, TransformerEncoder):
                 self.embedder.encoder.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
-            if self.memory is not None:
-                self.memory.save(folder / MEMORY_FILE)
-            if self.lessons:
-                self.lessons.save(folder / LESSONS_FILE)
-            if self.texts:
-                (folder / TEXTS_FILE).write_text(json.dumps(self.texts), encoding="utf-8")
-            data = [path for path in sorted(folder.iterdir()) if path.suffix != ".py" and path.name != CONFIG_FILE]
-            self.config.files = {path.name: file_digest(path) for path in data}
-            self.config.save_pretrained(folder)
+            write_parts(self, folder)
+
+    def push_to_hub(self, repo_id: str, *, with_text: bool = False, tags: Sequence[str] = (), **options: Any) -> str:
+        """Uploads the checkpoint in one commit. A new repo is private, and stored sentences stay here, by default."""
+        published = copy.copy(self)
+        published.model_tags = [*(self.model_tags or ()), *([tags] if isinstance(tags, str) else tags or ())]
+        if not with_text:
+            published.texts, published.lessons = {}, self.lessons.without_text()
+        return push(published, repo_id, **options)
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, **kwargs: Any) -> Any:
@@ -226,25 +234,25 @@ class PnmaModel(PreTrainedModel):
             config = PnmaConfig.from_pretrained(config or source, **hub_options)
         files = verified_files(source, config.files, **hub_options)
         wants_report = kwargs.get("output_loading_info", False)
+        config.precision = kwargs.pop("precision", config.precision)
+        if config.precision not in get_args(Precision):
+            raise PnmaError(f"precision must be one of {', '.join(get_args(Precision))}, not {config.precision!r}")
         kwargs |= {
+            "config": config,
             "vocabulary": Vocabulary.load(files[VOCABULARY_FILE]),
             "tokenizer": Tokenizer.from_file(str(files[TOKENIZER_FILE])) if TOKENIZER_FILE in files else None,
             "use_safetensors": True,
             "output_loading_info": True,
             "ignore_mismatched_sizes": True,  # reported below, with the file's name
         }
-        model, report = super().from_pretrained(source, **kwargs)
+        if config.encoder_digest:
+            model, report = super().from_pretrained(None, **kwargs | unpacked(config, files, hub_options))
+        else:
+            model, report = super().from_pretrained(source, **kwargs)
         for kind in ("missing", "unexpected", "mismatched"):
             if keys := sorted(map(str, report[f"{kind}_keys"])):
                 raise PnmaError(f"{source}: model.safetensors does not fit {CONFIG_FILE}: {kind} {keys[0]}")
-        if model.config.neighbours:
-            if MEMORY_FILE not in files:
-                raise PnmaError(f"{source}: {CONFIG_FILE} does not list {MEMORY_FILE}, which this model needs")
-            model.memory = Memory.load(files[MEMORY_FILE], model.stack.size).to(model.device)
-        if LESSONS_FILE in files:
-            model.lessons = Lessons.load(files[LESSONS_FILE])
-        if TEXTS_FILE in files:
-            model.texts = json.loads(files[TEXTS_FILE].read_text(encoding="utf-8"))
+        read_parts(model, source, files, hub_options)
         return (model, report) if wants_report else model
 
 

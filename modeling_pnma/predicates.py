@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from .architecture import Architecture
+from .clues import ClueVectors
 from .layout import Layout
 from .lexicon import Evidence, Lexicon, lexicon_key
 from .records import Frame, Sentence
@@ -37,12 +38,10 @@ class PredicateHead(nn.Module):
     def __init__(self, word_size: int, size: int, lexicon: Lexicon, has_encoder: bool) -> None:
         super().__init__()
         self.lexicon = lexicon
-        self.rows = {name: row for row, name in enumerate(lexicon.clue_names())}
         self.projection = nn.Sequential(nn.Linear(word_size, size), nn.GELU(), nn.Dropout(_DROPOUT))
         # Over an encoder a BiLSTM adds little accuracy, and lets odd neighbours hide a plain verb.
         self.context = None if has_encoder else _Context(size)
-        self.clues = nn.EmbeddingBag(len(self.rows), size, mode="sum")
-        nn.init.normal_(self.clues.weight, std=0.02)
+        self.clues = ClueVectors(lexicon.clue_names(), size)
         self.particle = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
         self.detector = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
 
@@ -108,7 +107,7 @@ class PredicateHead(nn.Module):
         # Text repeats its words, so each one's clues are looked up once.
         kinds: dict[tuple[str, str | None], int] = {}
         rows = [kinds.setdefault((word, own[at] if own else None), len(kinds)) for at, word in enumerate(words)]
-        vectors = self._clue_vectors([self.lexicon.word_clues(*kind) for kind in kinds])
+        vectors = self.clues([self.lexicon.word_clues(*kind) for kind in kinds])
         clues = nn.functional.embedding(torch.tensor(rows, device=states.device), vectors)
         if self.training:
             clues = clues * (torch.rand_like(clues[:, :1]) > _CLUE_DROPOUT)
@@ -119,14 +118,8 @@ class PredicateHead(nn.Module):
         flat = [(row, found) for row, candidates in zip(rows, choices, strict=True) for found in candidates.values()]
         places = torch.tensor([(row, row + found.particle) for row, found in flat], device=states.device)
         predicates, particles = nn.functional.embedding(places, states).unbind(1)
-        logits = (self._clue_vectors([found.clues for _, found in flat]) * predicates).sum(1)
+        logits = (self.clues([found.clues for _, found in flat]) * predicates).sum(1)
         # The particle's own state tells "turn it down" from "turn down the road".
         logits = logits + (places[:, 0] != places[:, 1]) * self.particle(particles)[:, 0]
         layout = Layout.of(list(map(len, choices)), [(n, 0) for n in range(len(rows))], states.device)
         return layout.pad(logits).float().masked_fill(~layout.mask, -torch.inf)
-
-    def _clue_vectors(self, bags: list[list[str]]) -> Tensor:
-        rows = [[self.rows[clue] for clue in bag if clue in self.rows] for bag in bags]
-        flat = torch.tensor([row for bag in rows for row in bag], dtype=torch.long)
-        starts = torch.tensor([0, *accumulate(map(len, rows[:-1]))])
-        return self.clues(flat.to(self.clues.weight.device), starts.to(self.clues.weight.device))

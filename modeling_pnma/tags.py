@@ -1,7 +1,7 @@
 """Frames to tags and back. Tags exist only between here and the decoder."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -89,13 +89,3 @@ class TagScheme:
     def encode(self, frame: "Frame", length: int) -> list[int]:
         """Roles that the scheme lacks become `O`."""
         return [self.ids.get(name, 0) for name in self.names_of(frame, length)]
-
-    def spans(self, tags: Sequence[int]) -> list[tuple[str, int, int]]:
-        """Role, first word and end of each span of a legal tag sequence, `V` included."""
-        found: list[tuple[str, int, int]] = []
-        for position, tag in enumerate(tags):
-            role = self.roles[tag]
-            if role is not None:
-                first = found.pop()[1] if self.continuation[tag] == tag else position
-                found.append((role, first, position + 1))
-        return found

@@ -59,7 +59,7 @@ def test_remote_code_works_without_the_package(adapted, model, tmp_path):
     expected = [sentence.to_dict() for sentence in model.label_words(WORDS, memory=True)]
     assert results["repo"] == results["folder"] == results["saved again"] == expected
     assert "pip install spacy" in results["text"]
-    assert set(os.listdir(tmp_path / "again")) == set(os.listdir(adapted)) - {"README.md", "training.json"}
+    assert set(os.listdir(tmp_path / "again")) == set(os.listdir(adapted))
 
 
 @pytest.mark.parametrize("name", DATA_FILES)

@@ -5,6 +5,7 @@ import math
 
 import pytest
 import torch
+from toy import spans_of
 
 from modeling_pnma.crf import viterbi
 from modeling_pnma.decoders import CrfDecoder
@@ -66,7 +67,7 @@ def test_marginals(case):
 def test_best_path_and_the_probability_of_each_argument(case):
     decoder, emissions, layout, paths, scores = case
     for row, frame in enumerate(decoder.frames(emissions, layout)):
-        spans = [decoder.scheme.spans(path) for path in paths[row].tolist()]
+        spans = [spans_of(decoder.scheme, path) for path in paths[row].tolist()]
         best = [span for span in spans[scores[row].argmax()] if span[0] != "V"]
         assert [(argument.role, *argument.words) for argument in frame.arguments] == best
         for argument, span in zip(frame.arguments, best, strict=True):

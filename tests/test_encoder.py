@@ -1,3 +1,5 @@
+import copy
+
 import pytest
 import torch
 from tokenizers import Tokenizer
@@ -49,3 +51,19 @@ def test_the_end_of_a_long_sentence_is_read(encoder):
 def test_invisible_words_do_not_disturb_the_others(encoder):
     found = encoder([["Kim", "\u200b", "", " ", "sold"]])[[0, 4]]
     torch.testing.assert_close(found, encoder([["Kim", "sold"]]), atol=1e-5, rtol=1e-4)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-5), ("bf16", 0.05)])
+def test_the_forward_copy_agrees_with_the_original_and_follows_it(encoder, precision, tolerance):
+    sentences, fast = [["Kim", "sold", "bread"], ["the", "baker"] * 20], copy.deepcopy(encoder)
+    fast.precision = precision
+    for _ in range(2):
+        expected = fast(sentences)  # with gradients on, the original runs
+        with torch.no_grad():
+            found = fast(sentences)
+            torch.testing.assert_close(found, expected, atol=tolerance, rtol=0)
+            assert precision == "fp32" or not torch.equal(found, expected)
+            for weight in fast.parameters():
+                weight.mul_(1.5 if weight.dim() == 2 else 1)
+    assert {weight.dtype for weight in fast.parameters()} == {torch.float32}
+    assert copy.deepcopy(fast).state_dict().keys() == encoder.state_dict().keys()

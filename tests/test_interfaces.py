@@ -16,6 +16,7 @@ from transformers import pipeline
 from dataset_scripts import read_sentences, write_sentences
 from dataset_scripts.calibration import calibration_error
 from modeling_pnma import Argument, Frame, SemanticRolePipeline, Sentence, load
+from modeling_pnma.cli import COMMANDS
 
 TEXT = "Kim sold two loaves. Pat  painted the boat today."
 TEXTS = ["", TEXT, " ", "", "Pat wanted bread.", ""]
@@ -143,9 +144,7 @@ def test_a_closed_pipe_is_no_error(adapted, tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-@pytest.mark.parametrize(
-    "command", ["", "label", "evaluate", "score", "convert", "data", "train", "adapt", "teach", "explain", "analyze"]
-)
+@pytest.mark.parametrize("command", ["", *COMMANDS])
 def test_help_does_not_import_torch(command):
     code = "import sys; sys.modules['torch'] = None; from modeling_pnma.cli import main; main()"
     run = subprocess.run([sys.executable, "-c", code, *command.split(), "--help"], capture_output=True, text=True)

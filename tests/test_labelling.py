@@ -1,3 +1,4 @@
+import copy
 import json
 
 import pytest
@@ -50,7 +51,7 @@ def test_a_result_does_not_depend_on_its_batch(model, memory):
 
 
 def test_the_encoder_runs_once_however_many_predicates(model):
-    rows = []
+    rows, model = [], copy.deepcopy(model)
     hook = model.embedder.encoder.transformer.register_forward_hook(lambda _, __, out: rows.append(len(out[0])))
     with hook:
         (sentence,) = model.label_words([SENTENCE], predicates=[range(len(SENTENCE))])

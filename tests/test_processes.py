@@ -3,19 +3,15 @@
 import json
 import os
 import signal
-import socket
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import pytest
 import torch
 from safetensors.torch import load_file
-from toy import SMALL, pnma
+from toy import SMALL, launch_two, pnma, start
 
 ROOT = Path(__file__).parents[1]
-ON_CPU = {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
 # Runs a real script, and notes each rank's weights at the moment when the main one saves.
 EACH_RANK = """
 import runpy, sys, torch
@@ -40,19 +36,9 @@ def command(request, toy_files, encoder):
     return [ROOT / f"{request.param}.py", *toy_files["spans"], *settings, "--precision", "fp32", "--epochs", 3]
 
 
-def start(*arguments, **environment):
-    return subprocess.Popen([sys.executable, *map(str, arguments)], env=os.environ | ON_CPU | environment)
-
-
 def test_two_processes_agree_with_each_other_and_with_one(command, toy_files, tmp_path, capsys):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
     (tmp_path / "each_rank.py").write_text(EACH_RANK)
-    launch = "-m accelerate.commands.launch --multi_gpu --num_processes 2 --num_machines 1 --main_process_ip 127.0.0.1"
-    arguments = [*launch.split(), "--main_process_port", port, tmp_path / "each_rank.py", *command]
-    assert (
-        start(*arguments, "--output", tmp_path / "two", ACCELERATE_USE_CPU="true", GLOO_SOCKET_IFNAME="lo").wait() == 0
-    )
+    assert launch_two(tmp_path / "each_rank.py", *command, "--output", tmp_path / "two").wait() == 0
     ranks = [torch.load(tmp_path / f"two.rank{rank}") for rank in (0, 1)]
     torch.testing.assert_close(ranks[0], ranks[1], rtol=0, atol=0)
 

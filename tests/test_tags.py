@@ -1,6 +1,6 @@
 import pytest
 import torch
-from toy import toy_corpus
+from toy import spans_of, toy_corpus
 
 from modeling_pnma import Argument, Frame
 from modeling_pnma.decoders import GreedyDecoder
@@ -13,7 +13,7 @@ def test_tags_give_the_arguments_back(style):
     scheme = TagScheme(style, ["ARG0", "ARG1", "ARGM-TMP"])
     for sentence in toy_corpus(50, 0, style):
         for frame in sentence.frames:
-            spans = scheme.spans(scheme.encode(frame, len(sentence.words)))
+            spans = spans_of(scheme, scheme.encode(frame, len(sentence.words)))
             assert [span for span in spans if span[0] != "V"] == [(a.role, *a.words) for a in frame.arguments]
 
 

@@ -1,5 +1,7 @@
 import json
 import shutil
+from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
@@ -11,7 +13,7 @@ from modeling_pnma import Argument, load
 from modeling_pnma.layout import Layout
 from modeling_pnma.memory import sentence_digest
 from modeling_pnma.training import activations, base_phase, memory_phase
-from modeling_pnma.training.loop import epoch_steps
+from modeling_pnma.training.loop import Phase, epoch_steps
 from modeling_pnma.training.optimisation import rate_factor
 from modeling_pnma.training.recipe import Schedule
 
@@ -34,8 +36,8 @@ def test_every_encoder_shape_trains_and_reloads(shape, tuning, toy_files, tmp_pa
     pnma("train", *toy_files["spans"], *SMALL, *settings, "--output", output)
     original = {name: t for name, t in load_file(encoder / "model.safetensors").items() if "pooler" not in name}
     trained = load(output, device="cpu").embedder.encoder.transformer.state_dict()
-    assert trained.keys() == original.keys()
-    changed = changed_between(original, trained)
+    assert trained.keys() == {name for name in original if ".1." not in name}  # one of two layers is kept
+    changed = changed_between(trained, original)
     assert bool(changed) == (tuning != "frozen")
     assert any("embeddings" in name for name in changed) == (tuning == "full")
 
@@ -61,7 +63,8 @@ def test_entries_point_at_the_words_that_they_came_from(model):
     for entry in range(0, len(memory), 37):
         sentence, predicate = by_digest[memory.sentences[entry].item()], memory.predicates[entry].item()
         layout = Layout.of([len(sentence.words)], [(0, predicate)], model.device)
-        state = model.stack(model.conditioning(model.embedder([sentence])[0], layout), layout)[0, memory.words[entry]]
+        inputs = model.conditioning(model.embedder([sentence])[0], layout, [None])
+        state = model.stack(inputs, layout)[0, memory.words[entry]]
         torch.testing.assert_close(memory.vectors[entry], state.detach(), atol=2e-3, rtol=0)
         frame = sentence.frames[sentence.predicates.index(predicate)]
         assert memory.tags[entry] == model.scheme.encode(frame, len(sentence.words))[memory.words[entry]]
@@ -101,6 +104,26 @@ def test_both_phases_learn_roles_on_heads(toy_files, tmp_path):
         system = list(load(tmp_path / "adapted").label_sentences(gold, memory=memory))
         assert sum(roles(found) == roles(right) for found, right in zip(system, gold, strict=True)) >= 28
         assert {sentence.style for sentence in system} == {"heads"}
+
+
+def test_extra_sentences_teach_roles_but_not_their_habits_or_the_development_data(toy_files, tmp_path, capsys):
+    def with_time_as(role, sentence):
+        frames = [
+            replace(f, arguments=[replace(a, role=a.role.replace("ARGM-TMP", role)) for a in f.arguments])
+            for f in sentence.frames
+        ]
+        return replace(sentence, frames=frames)
+
+    # This source calls times ARG0, and outnumbers the training data.
+    known = [sentence.words for sentence in toy_corpus(150, 1) + toy_corpus(41, 2)]
+    extra = [with_time_as("ARG0", s) for s in toy_corpus(900, 9) if s.frames and s.words not in known]
+    unknown = next(s for s in map(partial(with_time_as, "ARG5"), toy_corpus(9, 9)) if "ARG5" in str(s))
+    file = write_corpus(tmp_path / "extra.jsonl", [*extra, unknown, *toy_corpus(41, 2)])
+    pnma("train", *toy_files["spans"], "--extra", file, *WORDS_ONLY, "--epochs", 5, "--output", tmp_path / "model")
+    record = record_of(tmp_path / "model")["train"]
+    assert record["extra_sentences"] == len(extra) and "42 extra sentences are left out" in capsys.readouterr().err
+    (sentence,) = load(tmp_path / "model").label_words([["Kim", "sold", "bread", "today", "."]], [[1]])
+    assert [argument.role for argument in sentence.frames[0].arguments] == ["ARG0", "ARG1", "ARGM-TMP"]
 
 
 def test_early_stopping_keeps_the_best_epoch(toy_files, tmp_path, monkeypatch):
@@ -167,7 +190,7 @@ def test_corpora_that_do_not_fit_are_refused(base, toy_files, tmp_path):
 
 def test_an_epoch_has_every_sentence_once_in_batches_of_similar_length():
     sentences, schedule = toy_corpus(400, 0), Schedule(batch_size=100)
-    first, second = (epoch_steps(sentences, schedule, epoch, width=3) for epoch in (0, 1))
+    first, second = (epoch_steps(Phase(sentences, None, None, []), schedule, epoch, width=3) for epoch in (0, 1))
     batches = [[sentences[n] for n in batch] for step in first for batch in step]
     assert first != second and sorted(n for step in first for batch in step for n in batch) == list(range(400))
     assert all(sum(len(s.words) * max(len(s.frames), 1) for s in batch) <= 100 for batch in batches)

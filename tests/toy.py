@@ -1,7 +1,11 @@
 """A toy language with known roles, and tiny random encoders of the real shapes."""
 
 import json
+import os
 import random
+import socket
+import subprocess
+import sys
 
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
@@ -67,7 +71,7 @@ def write_corpus(path, sentences):
     return path
 
 
-def save_encoder(folder, shape, positions=34):
+def save_encoder(folder, shape, positions=34, seed=0):
     specials = ["<s>", "<pad>", "</s>", "<unk>"]
     options = {"vocab_size": 330, "special_tokens": specials, "show_progress": False}
     if shape == "bert":
@@ -88,7 +92,7 @@ def save_encoder(folder, shape, positions=34):
     sizes = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
     tokens = {"pad_token_id": 1, "bos_token_id": 0, "eos_token_id": 2, "cls_token_id": 0, "sep_token_id": 2}
     config = AutoConfig.for_model(shape, vocab_size=330, max_position_embeddings=positions, **sizes, **tokens)
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     AutoModel.from_config(config).save_pretrained(folder)
     return folder
 
@@ -97,5 +101,28 @@ def pnma(*arguments):
     main([str(argument) for argument in arguments])
 
 
+def start(*arguments, **environment):
+    on_cpu = {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
+    return subprocess.Popen([sys.executable, *map(str, arguments)], env=os.environ | on_cpu | environment)
+
+
+def launch_two(*arguments):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    launch = "-m accelerate.commands.launch --multi_gpu --num_processes 2 --num_machines 1 --main_process_ip 127.0.0.1"
+    return start(
+        *launch.split(), "--main_process_port", port, *arguments, ACCELERATE_USE_CPU="true", GLOO_SOCKET_IFNAME="lo"
+    )
+
+
 def roles(sentence):
     return [(frame.predicate, [(a.role, a.words) for a in frame.arguments]) for frame in sentence.frames]
+
+
+def spans_of(scheme, tags):
+    """Role, first word and end of each span of a legal tag sequence, `V` included."""
+    found = []
+    for position, tag in enumerate(tags):
+        if (role := scheme.roles[tag]) is not None:
+            found.append((role, found.pop()[1] if scheme.names[tag].startswith("I-") else position, position + 1))
+    return found

@@ -1,7 +1,8 @@
 """The corpora on offer, each pinned to its commits."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from .download import Source
 from .ewt import prepare_ewt
@@ -41,3 +42,20 @@ CORPORA = {
         prepare_frames,
     ),
 }
+
+# For each corpus, the names that its files have and what a model card calls it.
+_PUBLISHED_AS = {
+    "ewt": ("ewt-*.*conll*", "propbank-ewt"),
+    "up": ("*-up-*.conllu*", "universal-propositions"),
+    "frames": ("frames-examples.jsonl*", "propbank-frames"),
+}
+
+
+def credits_of(files: Iterable[str]) -> dict[str, str]:
+    """The credit of each corpus on offer that one of these file names belongs to."""
+    return {
+        dataset: CORPORA[name].credit
+        for file in files
+        for name, (pattern, dataset) in _PUBLISHED_AS.items()
+        if fnmatchcase(file, pattern)
+    }

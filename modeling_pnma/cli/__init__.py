@@ -20,6 +20,8 @@ COMMANDS = {
     "data": "download and prepare free corpora",
     "train": "train a base model (the first phase)",
     "adapt": "give a trained model a memory (the second phase)",
+    "push": "upload a model to the Hugging Face Hub",
+    "pack": "copy a model without its encoder, which is then fetched by name",
 }
 
 

@@ -13,7 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..training.memory_phase import adapt, read_record
+    from ..storage import read_record
+    from ..training.memory_phase import adapt
 
     if arguments.recipe:
         section = read_recipe(arguments.recipe)["adapt"]

@@ -32,14 +32,14 @@ def run(arguments: argparse.Namespace) -> None:
         labelled = iter(list(with_progress(stream, len(wanted))))
         return [sentence if sentence.coverage == "none" else next(labelled) for sentence in gold]
 
-    model = load_model(arguments.model, arguments.device)
+    model = load_model(arguments.model, arguments.device, arguments.precision)
     system, other = label(model, arguments.memory), None
     if arguments.senses and not has_senses(system):
         raise PnmaError("this model predicts no senses, so --senses has nothing to score")
     if arguments.against == "no-memory":
         other = label(model, False)
     elif arguments.against:
-        other = label(load_model(arguments.against, arguments.device), None)
+        other = label(load_model(arguments.against, arguments.device, arguments.precision), None)
     extra = {
         "memory": model.uses_neighbours(arguments.memory),
         "gold_predicates": not arguments.find_predicates,

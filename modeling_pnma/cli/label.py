@@ -4,22 +4,27 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, tee
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from dataset_scripts import FORMATS, OUTPUT_FORMATS, write_sentences
-from dataset_scripts.inputs import STANDARD_INPUT, find_sources
+from dataset_scripts.inputs import STANDARD_INPUT, Source, find_sources
 
 from ..errors import PnmaError
 from ..html_view import html_page
 from ..records import Sentence
 from ..splitting import split_text
-from .label_inputs import read_input
+from .label_inputs import Record, read_input
+from .label_parts import label_in_parts, launched_state, parts_folder
 from .models import add_labelling_arguments, load_model, with_progress
 from .output import open_output
 from .views import write_csv, write_terminal
+
+if TYPE_CHECKING:
+    from ..model import PnmaModel
 
 _FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
 
@@ -36,13 +41,55 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=["view", "csv", "html", "allennlp", "conll", *OUTPUT_FORMATS],
         help="conll is the input's own CoNLL format, or the model's (default: by the output's name, else view)",
     )
-    add("--output", metavar="FILE", help="gzipped if it ends in .gz (default: standard output)")
+    add(
+        "--output",
+        metavar="FILE",
+        help="gzipped if it ends in .gz; JSON Lines resume after a kill (default: standard output)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.text is None and not arguments.input and sys.stdin.isatty():
         raise PnmaError('give a text, as in pnma label "She left.", or --input FILE, or pipe text in')
-    sources = find_sources(arguments.input or STANDARD_INPUT)
+    sources, state = find_sources(arguments.input or STANDARD_INPUT), launched_state()
+    output = Path(arguments.output or "-")
+    to_file = output.name != "-" and (output.is_file() or not output.exists())
+    in_parts = to_file and arguments.text is None and _output_format(arguments) == "jsonl"
+    if state and not (in_parts and all(Path(path).is_file() for source in sources for path in source.paths)):
+        raise PnmaError(
+            "several processes need --input files and --output FILE.jsonl; pnma convert gives other formats"
+        )
+
+    if in_parts:
+        folder = parts_folder(output)
+        model = load_model(arguments.model, arguments.device or (state and str(state.device)), arguments.precision)
+        settings = [getattr(arguments, name) for name in ("field", "find_predicates", "memory")]
+        records = with_progress(
+            _records(arguments, sources, model), unit="records", shown=not state or state.is_main_process
+        )
+        label = partial(_label, arguments, model)
+        refusals = label_in_parts(
+            records, label, repr([model.config.to_json_string(), settings]), folder, output, state
+        )
+    else:
+        with open_output(arguments.output) as stream:
+            model = load_model(arguments.model, arguments.device, arguments.precision)
+            # A bar would run through output that goes to the same screen.
+            records = with_progress(_records(arguments, sources, model), unit="records", shown=not stream.isatty())
+            refusals = _label(arguments, model, records, stream)
+    if refusals:
+        raise PnmaError(f"{refusals:,} records were refused; the others are labelled")
+
+
+def _records(arguments: argparse.Namespace, sources: list[Source], model: "PnmaModel") -> Iterator[Record]:
+    language = model.config.language
+    if arguments.text is not None:
+        return map(Record.of, split_text(arguments.text, language))
+    return chain.from_iterable(read_input(source, arguments.format, arguments.field, language) for source in sources)
+
+
+def _label(arguments: argparse.Namespace, model: "PnmaModel", records: Iterable[Record], stream: TextIO) -> int:
+    """Writes the records with their frames, and returns how many were refused."""
     refusals = 0
 
     def report(error: PnmaError) -> None:
@@ -50,22 +97,11 @@ def run(arguments: argparse.Namespace) -> None:
         refusals += 1
         print(f"pnma: {error}", file=sys.stderr)
 
-    with open_output(arguments.output) as stream:
-        model = load_model(arguments.model, arguments.device)
-        language = model.config.language
-        if arguments.text is None:
-            sentences: Iterator[Sentence] = chain.from_iterable(
-                read_input(source, arguments.format, arguments.field, language, report) for source in sources
-            )
-        else:
-            sentences = iter(split_text(arguments.text, language))
-        sentences, originals = tee(sentences)
-        options = {"find_predicates": arguments.find_predicates, "memory": arguments.memory, "on_refusal": report}
-        labelled = map(_keep_given_senses, model.label_sentences(sentences, **options), originals)
-        # A bar would run through output that goes to the same screen.
-        _write(labelled if stream.isatty() else with_progress(labelled), _output_format(arguments), stream)
-    if refusals:
-        raise PnmaError(f"{refusals:,} records were refused; the others are labelled")
+    sentences, originals = tee(sentence for record in records for sentence in record.sentences(report))
+    options = {"find_predicates": arguments.find_predicates, "memory": arguments.memory, "on_refusal": report}
+    labelled = map(_keep_given_senses, model.label_sentences(sentences, **options), originals)
+    _write(labelled, _output_format(arguments), stream)
+    return refusals
 
 
 def _keep_given_senses(labelled: Sentence, original: Sentence) -> Sentence:

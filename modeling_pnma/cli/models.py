@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dataset_scripts import FORMATS, read_sentences, require_words
 
@@ -14,16 +14,20 @@ from ..records import Sentence
 if TYPE_CHECKING:
     from ..model import PnmaModel
 
+Item = TypeVar("Item")
+
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--model", required=True, help="a checkpoint's folder or Hub repo")
+    add("--model", help="a checkpoint's folder or Hub repo (default: the English starter model)")
     add("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
 
 
 def add_labelling_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_arguments(parser)
     add_memory_argument(parser)
+    summary = "how the encoder runs (default: bf16 where the hardware has it)"
+    parser.add_argument("--precision", choices=["auto", "fp32", "bf16"], help=summary)
     parser.add_argument("--find-predicates", action="store_true", help="find them even where the input marks them")
 
 
@@ -55,7 +59,7 @@ def quiet_libraries() -> None:
     logging.disable_progress_bar()
 
 
-def load_model(source: str, device: str | None) -> "PnmaModel":
+def load_model(source: str | None, device: str | None, precision: str | None = None) -> "PnmaModel":
     import torch
 
     quiet_libraries()
@@ -63,13 +67,15 @@ def load_model(source: str, device: str | None) -> "PnmaModel":
         torch.empty(0, device=device)
     except (RuntimeError, AssertionError) as error:
         raise PnmaError(f"cannot use the device {device}: {error}") from None
-    return load(source, device=device)
+    return load(source, device=device, **{"precision": precision} if precision else {})
 
 
-def with_progress(sentences: Iterable[Sentence], total: int | None = None) -> Iterator[Sentence]:
+def with_progress(
+    items: Iterable[Item], total: int | None = None, unit: str = "sentences", shown: bool = True
+) -> Iterator[Item]:
     """Short jobs show nothing. In a log file the bar is a line a minute."""
     from tqdm import tqdm
 
     seconds = 0.5 if sys.stderr.isatty() else 60
     timing: dict[str, Any] = {"delay": seconds, "mininterval": seconds, "maxinterval": 60, "smoothing": 0}
-    yield from tqdm(sentences, total=total, unit=" sentences", leave=False, **timing)
+    yield from tqdm(items, total=total, unit=f" {unit}", disable=not shown, leave=False, **timing)

@@ -13,6 +13,11 @@ from typing import TextIO
 from ..errors import PnmaError
 
 
+def require_room(folder: Path, overwrite: bool) -> None:
+    if folder.exists() and any(folder.iterdir()) and not overwrite:
+        raise PnmaError(f"{folder} is not empty: choose another --output, or pass --overwrite")
+
+
 @contextmanager
 def open_output(path: str | None) -> Iterator[TextIO]:
     """Standard output for None or "-". A file appears only once it is complete, so it may also be the input."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..display import printable
 from ..errors import PnmaError
 from .models import add_corpus_arguments, add_model_arguments, load_model, read_corpus
+from .output import require_room
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,8 +25,8 @@ def run(arguments: argparse.Namespace) -> None:
     changes, output = bool(arguments.files or arguments.remove), arguments.output
     if changes != (output is not None) or not (changes or arguments.list):
         raise PnmaError("give files to teach, or --remove, together with --output; or --list alone")
-    if changes and output.exists() and any(output.iterdir()) and not arguments.overwrite:
-        raise PnmaError(f"{output} is not empty: choose another --output, or pass --overwrite")
+    if changes:
+        require_room(output, arguments.overwrite)
     sentences = read_corpus(arguments) if arguments.files else []
     annotated = [sentence for sentence in sentences if sentence.coverage != "none"]
     if arguments.files and not annotated:

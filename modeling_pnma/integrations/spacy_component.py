@@ -17,7 +17,7 @@ from ..sentence_splitting import sentence_ranges
 class SemanticRoles:
     """Labels the Doc's own tokens. Frames are plain dicts, so a Doc that holds them can be serialised."""
 
-    def __init__(self, model: str, memory: bool | None, device: str | None) -> None:
+    def __init__(self, model: str | None, memory: bool | None, device: str | None) -> None:
         self.model = load(model, device=device)
         self.memory = memory
         if not Doc.has_extension("frames"):
@@ -72,6 +72,8 @@ def _in_doc(frame: dict[str, Any], tokens: list[int]) -> dict[str, Any]:
     return frame | positions | {"arguments": arguments}
 
 
-@Language.factory("pnma", default_config={"memory": None, "device": None}, assigns=["doc._.frames"])
-def make_component(nlp: Language, name: str, model: str, memory: bool | None, device: str | None) -> SemanticRoles:
+@Language.factory("pnma", default_config={"model": None, "memory": None, "device": None}, assigns=["doc._.frames"])
+def make_component(
+    nlp: Language, name: str, model: str | None, memory: bool | None, device: str | None
+) -> SemanticRoles:
     return SemanticRoles(model, memory, device)

@@ -27,21 +27,26 @@ def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None =
     if not run.claim():
         return
     model, corpus, encoder = run.model, run.corpus, run.model.embedder.encoder
+    # Without the predicate head, a sentence with no frame has nothing to teach.
+    numbers = [n for n, sentence in enumerate(corpus.train) if sentence.frames or model.predicate_head is not None]
+    sentences = [corpus.train[number] for number in numbers] + corpus.extra
     train_layers = dev_layers = None
     if encoder is not None:
         if recipe.tuning == "frozen" and recipe.cache_features:
-            train_layers = cache_features(run.accelerator, model.embedder, corpus.train, run.cache)
+            train_layers = cache_features(run.accelerator, model.embedder, sentences, run.cache)
             dev_layers = cache_features(run.accelerator, model.embedder, corpus.dev, run.cache)
         if recipe.standardise:
-            _measure_layers(model, corpus.train, train_layers)
+            _measure_layers(model, sentences[: len(numbers)], train_layers)
     adapter = _add_lora(model, recipe) if recipe.tuning == "lora" else None
 
-    # Without the predicate head, a sentence with no frame has nothing to teach.
-    numbers = [n for n, sentence in enumerate(corpus.train) if sentence.frames or model.predicate_head is not None]
+    def inputs(batch: list[int]) -> dict[str, Any]:
+        return {"layers": train_layers and train_layers(batch), "extra": sum(n >= len(numbers) for n in batch)}
+
     parts = [model.conditioning, model.stack, model.embedder.dropout, model.predicate_head]
     phase = Phase(
-        sentences=[corpus.train[number] for number in numbers],
-        inputs=lambda batch: {"layers": train_layers(numbers[n] for n in batch)} if train_layers else {},
+        sentences=sentences,
+        inputs=inputs,
+        extra=len(corpus.extra),
         evaluate=lambda: _evaluate(run, dev_layers),
         learning=[part for part in [*parts, None if recipe.tuning == "frozen" else encoder] if part is not None],
         encoder_learning_rate=recipe.encoder_learning_rate or _ENCODER_LEARNING_RATES[recipe.tuning],

@@ -18,27 +18,47 @@ from .processes import say
 class Corpus:
     train: list[Sentence]
     dev: list[Sentence]
+    # From another source, such as the frame files' examples.
+    extra: list[Sentence]
     style: Style
 
     @classmethod
-    def load(cls, accelerator: Accelerator, train: Sequence[str], dev: Sequence[str], format: str | None) -> "Corpus":
+    def load(
+        cls,
+        accelerator: Accelerator,
+        train: Sequence[str],
+        dev: Sequence[str],
+        extra: Sequence[str],
+        format: str | None,
+    ) -> "Corpus":
         splits = [_annotated(accelerator, inputs, format) for inputs in (train, dev)]
+        others = _annotated(accelerator, extra, None) if extra else []
         style = splits[0][0].style
-        for sentence in splits[0] + splits[1]:
+        for sentence in splits[0] + splits[1] + others:
             if sentence.style != style:
                 raise PnmaError(f"{sentence.place(0)}: roles on {sentence.style}, after roles on {style}")
         lost = sum(len(f.arguments) - len(expressible(f, style)) for sentence in splits[0] for f in sentence.frames)
         if lost:
             say(accelerator, f"{lost:,} training arguments overlap another, and one tag per word cannot hold them")
-        return cls(splits[0], splits[1], style)
+        known, roles = {tuple(sentence.words) for split in splits for sentence in split}, _roles(splits[0])
+        usable = [s for s in others if s.frames and tuple(s.words) not in known and _roles([s]) <= roles]
+        if left_out := len(others) - len(usable):
+            causes = "are in the training or development data, or have no frame or a role that training lacks"
+            say(accelerator, f"{left_out:,} extra sentences are left out: they {causes}")
+        return cls(splits[0], splits[1], usable, style)
 
     @property
     def roles(self) -> set[str]:
         """Those of the training sentences."""
-        return {a.role for sentence in self.train for frame in sentence.frames for a in frame.arguments} - {"V"}
+        return _roles(self.train)
 
     def digest(self) -> str:
-        return digest([[digest(sentence.to_dict()) for sentence in split] for split in (self.train, self.dev)])
+        splits = (self.train, self.dev, self.extra)
+        return digest([[digest(sentence.to_dict()) for sentence in split] for split in splits])
+
+
+def _roles(sentences: Sequence[Sentence]) -> set[str]:
+    return {a.role for sentence in sentences for frame in sentence.frames for a in frame.arguments} - {"V"}
 
 
 def _annotated(accelerator: Accelerator, inputs: Sequence[str], format: str | None) -> list[Sentence]:

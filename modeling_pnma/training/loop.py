@@ -33,11 +33,13 @@ class Phase:
 
     sentences: Sequence[Sentence]
     # The model's cached inputs for the sentences with these numbers.
-    inputs: Callable[[list[int]], dict[str, Tensor]]
+    inputs: Callable[[list[int]], dict[str, Any]]
     evaluate: Callable[[], Score]
     # The parts that have dropout on; the rest stays in evaluation mode.
     learning: Sequence[torch.nn.Module]
     encoder_learning_rate: float = 0.0
+    # So many of the last sentences are extra ones. Each epoch takes every second of them.
+    extra: int = 0
 
 
 @dataclass
@@ -55,12 +57,14 @@ class Progress:
         return scores.index(max(scores)) if scores else 0
 
 
-def epoch_steps(sentences: Sequence[Sentence], schedule: Schedule, epoch: int, width: int) -> list[list[list[int]]]:
-    """Steps of `width` batches (fewer in the last), each of sentences of similar length."""
+def epoch_steps(phase: Phase, schedule: Schedule, epoch: int, width: int) -> list[list[list[int]]]:
+    """Steps of `width` batches (fewer in the last), each of sentences of similar length and in the phase's order."""
+    sentences, main = phase.sentences, len(phase.sentences) - phase.extra
+    numbers = [*range(main), *range(main + epoch % 2, len(sentences), 2)]
     shuffler = random.Random(f"{schedule.seed} {epoch}")
-    order = sorted(range(len(sentences)), key=lambda number: (len(sentences[number].words), shuffler.random()))
+    order = sorted(numbers, key=lambda number: (len(sentences[number].words), shuffler.random()))
     costs = [max(len(s.frames), 1) * (len(s.words) if schedule.batch_unit == "words" else 1) for s in sentences]
-    batches = fill_batches(order, costs, schedule.batch_size)
+    batches = list(map(sorted, fill_batches(order, costs.__getitem__, schedule.batch_size)))
     shuffler.shuffle(batches)
     return [batches[start : start + width] for start in range(0, len(batches), width)]
 
@@ -72,11 +76,13 @@ class Loop:
         self.accelerator, self.model, self.phase = accelerator, model, phase
         self.schedule, self.workspace = schedule, workspace
         self.width = accelerator.num_processes * schedule.accumulation
-        steps = len(epoch_steps(phase.sentences, schedule, 0, self.width))
-        self.epochs = schedule.epochs or min(max(_USUAL_EPOCHS, math.ceil(_ENOUGH_STEPS / steps)), _MOST_EPOCHS)
+        steps = epoch_steps(phase, schedule, 0, self.width)
+        self.epochs = schedule.epochs or min(max(_USUAL_EPOCHS, math.ceil(_ENOUGH_STEPS / len(steps))), _MOST_EPOCHS)
         self.patience = schedule.patience or max(self.epochs // 2, 3)
         # One divisor for all steps: dividing by a batch's own count would make long sentences weigh more.
-        self.frames_per_step = sum(len(sentence.frames) for sentence in phase.sentences) / steps
+        self.frames_per_step = sum(
+            len(phase.sentences[n].frames) for step in steps for batch in step for n in batch
+        ) / len(steps)
         self.trained = {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
         optimizer = build_optimizer(self.trained, schedule, phase.encoder_learning_rate)
         self.parallel, self.optimizer = accelerator.prepare(model, optimizer)
@@ -98,7 +104,7 @@ class Loop:
         self.model.eval()
         for part in self.phase.learning:
             part.train()
-        at, steps = self.at, epoch_steps(self.phase.sentences, self.schedule, self.at.epoch, self.width)
+        at, steps = self.at, epoch_steps(self.phase, self.schedule, self.at.epoch, self.width)
         title = f"epoch {at.epoch + 1}/{self.epochs}"
         saved = time.monotonic()
         for batches in progress(

@@ -1,11 +1,8 @@
 """The second phase: building the memory, and training the rank vectors, classifier and decoder that read it."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 import torch
-from transformers.utils import cached_file
 
 from dataset_scripts.scoring import Score, score
 
@@ -20,15 +17,8 @@ from .loop import Phase
 from .processes import own_share, say, total_score
 from .recipe import AdaptRecipe
 from .run import Job, Run
-from .workspace import RECORD_FILE
 
 _PAIRS_AT_ONCE = 4096
-
-
-def read_record(source: str) -> dict[str, Any]:
-    """How a model was trained; empty if the checkpoint was saved without that."""
-    path = cached_file(source, RECORD_FILE, _raise_exceptions_for_missing_entries=False)
-    return json.loads(Path(path).read_text(encoding="utf-8")) if path else {}
 
 
 def adapt(job: Job, recipe: AdaptRecipe, source: str) -> None:
@@ -61,7 +51,7 @@ def adapt(job: Job, recipe: AdaptRecipe, source: str) -> None:
     if not model.config.use_memory:
         say(run.accelerator, "the memory is worse, so the saved model uses it only when asked (memory=True, --memory)")
     record |= {"entries": len(memory), "score": with_memory.to_dict(), "score_without_memory": without.to_dict()}
-    run.finish(read_record(source) | {"adapt": record})
+    run.finish(model.record | {"adapt": record})
 
 
 def _frozen_base(source: str, corpus: Corpus) -> PnmaModel:
@@ -77,7 +67,7 @@ def _evaluate(run: Run, states: RowCache, neighbours: RowCache | None) -> Score:
     share = own_share(run.accelerator, len(dev))
     system = {number: dev[number].with_frames([], model.config.style) for number in share}
     order = sorted((number for number in share if dev[number].frames), key=lambda number: len(dev[number].words))
-    for batch in fill_batches(order, pair_counts(dev), _PAIRS_AT_ONCE):
+    for batch in fill_batches(order, pair_counts(dev).__getitem__, _PAIRS_AT_ONCE):
         propositions = [(n, predicate) for n, number in enumerate(batch) for predicate in dev[number].predicates]
         layout = Layout.of([len(dev[number].words) for number in batch], propositions, model.device)
         found = None if neighbours is None else neighbours(batch)

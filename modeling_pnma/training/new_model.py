@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from tokenizers import Tokenizer
-from transformers import AutoModel, AutoTokenizer
 
 from dataset_scripts.frame_files import read_frame_files
 
@@ -15,6 +13,7 @@ from ..configuration import PnmaConfig
 from ..embedder import UNKNOWN, table_keys
 from ..errors import PnmaError
 from ..model import PnmaModel
+from ..pretrained import pretrained_encoder
 from ..vocabulary import Vocabulary
 from .corpus import Corpus
 from .elmo_weights import read_elmo
@@ -35,6 +34,9 @@ def new_model(recipe: TrainRecipe, corpus: Corpus) -> PnmaModel:
     config = PnmaConfig(**settings)
     tables = {name: frequent_keys(name, corpus.train) for name in ("word", "lemma", "pos") if settings[f"{name}_size"]}
     rolesets = read_frame_files(recipe.frames).values() if recipe.frames else ()
+    held_out = {tuple(sentence.words) for sentence in corpus.dev}
+    for roleset in rolesets:
+        roleset.examples = [example for example in roleset.examples if tuple(example.words) not in held_out]
     vocabulary = Vocabulary(tables, build_lexicon(corpus.train, rolesets))
 
     parts: dict[str, Any] = {}
@@ -43,7 +45,7 @@ def new_model(recipe: TrainRecipe, corpus: Corpus) -> PnmaModel:
         config.elmo_options, elmo = read_elmo(Path(recipe.elmo))
         weights = {f"embedder.encoder.{name}": tensor for name, tensor in elmo.items()}
     elif recipe.encoder != "none":
-        parts = _pretrained_encoder(recipe.encoder, config)
+        parts = _pretrained_encoder(recipe.encoder, recipe.encoder_depth, config)
     elif not tables and not recipe.vectors:
         raise PnmaError("with no encoder the model needs --word-size, --vectors or --elmo")
     if recipe.tuning != "frozen" and not parts:
@@ -65,19 +67,12 @@ def new_model(recipe: TrainRecipe, corpus: Corpus) -> PnmaModel:
     return model
 
 
-def _pretrained_encoder(name: str, config: PnmaConfig) -> dict[str, Any]:
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        transformer = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        raise PnmaError(f"cannot load the encoder {name}: {error}") from None
-    if not hasattr(tokenizer, "backend_tokenizer"):
-        raise PnmaError(f"the encoder {name} has no fast tokenizer")
+def _pretrained_encoder(name: str, depth: float, config: PnmaConfig) -> dict[str, Any]:
+    transformer, tokenizer = pretrained_encoder(name, depth)
     # A folder's path says nothing to the checkpoint's users, and may be private.
     config.encoder_name = None if Path(name).exists() else name
     transformer.config.name_or_path = config.encoder_name or ""
-    transformer.config.use_cache = False
     config.encoder_config = transformer.config
     positions = getattr(transformer.config, "max_position_embeddings", _LONGEST_WINDOW)
     config.window = min(positions - _RESERVED_POSITIONS, _LONGEST_WINDOW)
-    return {"transformer": transformer, "tokenizer": Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())}
+    return {"transformer": transformer, "tokenizer": tokenizer}

@@ -15,6 +15,7 @@ from tqdm.auto import tqdm
 from dataset_scripts.scoring import Score
 
 from ..errors import PnmaError
+from ..inference import has_bf16
 
 Result = TypeVar("Result")
 
@@ -25,15 +26,18 @@ def mixed_precision(wanted: str, on_gpu: bool) -> str:
     # The launcher says "no" unless it was told otherwise, so only a positive choice of its counts.
     if (launched := os.environ.get("ACCELERATE_MIXED_PRECISION", "no")) != "no":
         return launched
-    if on_gpu:
-        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    # Emulated bf16 is slower than fp32.
-    return "bf16" if torch.cpu._is_avx512_bf16_supported() else "no"
+    if has_bf16(torch.device("cuda" if on_gpu else "cpu")):
+        return "bf16"
+    return "fp16" if on_gpu else "no"
+
+
+def uses_gpu() -> bool:
+    # Not on Apple's GPUs, which lack the float64 that the CRF sums in.
+    return torch.cuda.is_available() and os.environ.get("ACCELERATE_USE_CPU", "").lower() not in ("1", "true")
 
 
 def start_accelerator(precision: str, trackers: list[str], logs: Path) -> Accelerator:
-    # Not on Apple's GPUs, which lack the float64 that the CRF sums in.
-    on_gpu = torch.cuda.is_available() and os.environ.get("ACCELERATE_USE_CPU", "").lower() not in ("1", "true")
+    on_gpu = uses_gpu()
     group = InitProcessGroupKwargs(timeout=timedelta(hours=2))
     # A batch without predicates leaves the stack unused.
     parallel = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)

@@ -36,6 +36,7 @@ class Schedule:
 @dataclass(kw_only=True)
 class TrainRecipe(Schedule, Architecture):
     encoder: str = setting("FacebookAI/roberta-base", "Hub name or folder of the encoder; 'none' for none")
+    encoder_depth: float = setting(0.67, "share of the encoder's layers that are kept, from the bottom", most=1)
     tuning: Literal["frozen", "lora", "full"] = setting("frozen", "how much of the encoder learns")
     encoder_learning_rate: float = setting(0.0, "its peak learning rate; 0 for 4e-4 with lora and 3e-5 with full")
     lora_rank: int = setting(16, "rank of the LoRA matrices", least=1)

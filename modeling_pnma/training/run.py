@@ -1,16 +1,18 @@
 """What both phases do around the loop: start the processes, claim the output, and save the result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from accelerate import Accelerator
 
+from dataset_scripts.corpora.catalogue import credits_of
+
+from ..encoder import TransformerEncoder
 from ..labelling import check_requests
 from ..model import PnmaModel
 from .cache import digest, weights_digest
-from .card import model_card
 from .corpus import Corpus
 from .loop import Loop, Phase
 from .processes import on_main, say, start_accelerator
@@ -27,6 +29,7 @@ class Job:
     train: list[str]
     dev: list[str]
     output: Path
+    extra: Sequence[str] = ()
     format: str | None = None
     cache: Path | None = None
     overwrite: bool = False
@@ -39,9 +42,11 @@ class Run:
         self.job, self.recipe = job, recipe
         self.accelerator: Accelerator = start_accelerator(recipe.precision, job.log_with or [], job.output / "logs")
         with self.accelerator.main_process_first():
-            self.corpus = Corpus.load(self.accelerator, job.train, job.dev, job.format)
+            self.corpus = Corpus.load(self.accelerator, job.train, job.dev, job.extra, job.format)
             self.model = build(self.corpus).eval()
-        check_requests(self.model, self.corpus.train + self.corpus.dev)
+        if isinstance(encoder := self.model.embedder.encoder, TransformerEncoder):
+            encoder.precision = None  # the run's own applies
+        check_requests(self.model, self.corpus.train + self.corpus.dev + self.corpus.extra)
         self.model_digest = digest(weights_digest(self.model), asdict(self.model.vocabulary))
         self.model.to(self.accelerator.device)
         # Only their names: the record and the card get published, and the files' contents are in the digest.
@@ -65,12 +70,16 @@ class Run:
     def learn(self, phase: Phase) -> dict[str, Any]:
         """Trains, and returns the phase's part of the record."""
         self.accelerator.init_trackers("pnma", config=self.settings)
+        files = [*self.job.train, *self.job.extra, *["frames-examples.jsonl"] * bool(self.settings.get("frames"))]
         loop = Loop(self.accelerator, self.model, phase, self.recipe, self.workspace)
         return {
             "recipe": self.settings,
             "processes": self.accelerator.num_processes,
             "train": [Path(path).name for path in self.job.train],
             "dev": [Path(path).name for path in self.job.dev],
+            "extra": [Path(path).name for path in self.job.extra],
+            "credits": credits_of(Path(file).name for file in files),
+            "extra_sentences": len(self.corpus.extra),
             "sentences": len(self.corpus.train),
             "predicates": sum(len(sentence.frames) for sentence in self.corpus.train),
             "history": loop.run(self.job.checkpoint_seconds),
@@ -78,6 +87,6 @@ class Run:
 
     def finish(self, record: dict[str, Any]) -> None:
         self.accelerator.wait_for_everyone()
-        on_main(self.accelerator, lambda: self.workspace.finish(self.model, record, model_card(self.model, record)))
+        on_main(self.accelerator, lambda: self.workspace.finish(self.model, record))
         say(self.accelerator, f"saved {self.job.output}")
         self.accelerator.end_training()

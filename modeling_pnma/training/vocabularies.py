@@ -34,10 +34,10 @@ def build_lexicon(sentences: Sequence[Sentence], rolesets: Iterable[Roleset] = (
                 endings["." + sense.rpartition(".")[2] if "." in sense else ""] += 1
 
     aliases: dict[str, dict[str, str]] = defaultdict(dict)
-    descriptions = {}
+    descriptions, functions = {}, {}
     # Without senses in the corpus there is nothing to tie the frame files' rolesets to.
     for roleset in rolesets if endings else ():
-        descriptions[roleset.id] = roleset.roles
+        descriptions[roleset.id], functions[roleset.id] = roleset.roles, roleset.functions
         for alias, part_of_speech in [*roleset.aliases, *_forms_in_examples(roleset)]:
             first, *rest = alias.lower().replace(" ", "_").split("_")
             # "turn_down" is an alias of the word "turn"; the light verb in "make_sale" is none of sell.01's.
@@ -49,6 +49,7 @@ def build_lexicon(sentences: Sequence[Sentence], rolesets: Iterable[Roleset] = (
         lemmas={sense: seen.most_common(1)[0][0] for sense, seen in lemmas.items()},
         aliases=dict(aliases),
         descriptions=descriptions,
+        functions=functions,
         first_sense=endings.most_common(1)[0][0] if endings else None,
     )
 

@@ -1,6 +1,5 @@
 """A run's output folder: who may write to it, the state that lets a killed run resume, and the finished model."""
 
-import json
 import shutil
 from pathlib import Path
 from typing import Any
@@ -8,12 +7,10 @@ from typing import Any
 import torch
 from filelock import FileLock, Timeout
 
+from ..card import RECORD_FILE
 from ..checkpoint import CONFIG_FILE, flush, move_files
 from ..errors import PnmaError
 from ..model import PnmaModel
-
-RECORD_FILE = "training.json"
-CARD_FILE = "README.md"
 
 
 class Workspace:
@@ -68,14 +65,12 @@ class Workspace:
         flush(scratch)
         scratch.replace(self._state)
 
-    def finish(self, model: PnmaModel, record: dict[str, Any], card: str) -> None:
+    def finish(self, model: PnmaModel, record: dict[str, Any]) -> None:
         """Killed at any point, the run still has its state and saves again."""
-        texts = {CARD_FILE: card, RECORD_FILE: json.dumps(record | {"fingerprint": self.fingerprint}, indent=2)}
+        model.record, model.edited_card = record | {"fingerprint": self.fingerprint}, None
         finished = self.folder / "model"
         shutil.rmtree(finished, ignore_errors=True)
         model.save_pretrained(finished)
-        for name, text in texts.items():
-            (finished / name).write_text(text, encoding="utf-8")
         move_files(finished, self.output)
         # One rename gives up the claim, so a kill during the clean-up cannot leave a claim without its state.
         self._claim.rename(finished / "state")

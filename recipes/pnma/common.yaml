@@ -1,5 +1,6 @@
 # What all rows of the PNMA paper share. Where it names three dropout rates, these are the middle ones.
 train:
+  encoder_depth: 1
   conditioning: indicator
   indicator_size: 50
   standardise: false

@@ -1,0 +1,78 @@
+"""An epoch on a frozen encoder, beside a plain version with pytorch-crf: python benchmarks/training.py CORPUS"""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from speed import timed
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+from torchcrf import CRF
+
+from dataset_scripts import read_sentences
+from modeling_pnma import PnmaModel, Sentence, load
+from modeling_pnma.inference import has_bf16
+from modeling_pnma.training.loop import Phase, epoch_steps
+from modeling_pnma.training.recipe import Schedule
+
+
+class Plain(nn.Module):
+    """The paper's network as one would first write it, at our width: a layer mix, alternating LSTMs, and a CRF."""
+
+    def __init__(self, model: PnmaModel) -> None:
+        super().__init__()
+        encoder, size, self.scheme = model.embedder.encoder, model.config.stack_size, model.scheme
+        self.mix, self.indicator = nn.Parameter(torch.zeros(encoder.layer_count)), nn.Embedding(2, 50)
+        widths = [encoder.size + 50] + [size] * (model.config.stack_layers - 1)
+        self.layers = nn.ModuleList(nn.LSTM(width, size, batch_first=True) for width in widths)
+        self.connections = nn.ModuleList(nn.Linear(width + size, size) for width in widths)
+        self.dropout, self.classifier = nn.Dropout(0.1), nn.Linear(size, len(self.scheme))
+        self.crf = CRF(len(self.scheme), batch_first=True)
+
+    def forward(self, sentences: list[Sentence], layers: Tensor) -> Tensor:
+        words = self.dropout(layers.float().transpose(1, 2) @ self.mix.softmax(0))
+        rows, tags = [], []
+        for sentence, vectors in zip(sentences, words.split([len(s.words) for s in sentences]), strict=True):
+            for frame in sentence.frames:
+                is_predicate = torch.arange(len(vectors), device=words.device) == frame.predicate
+                rows.append(torch.cat([vectors, self.indicator(is_predicate.long())], 1))
+                tags.append(torch.tensor(self.scheme.encode(frame, len(vectors)), device=words.device))
+        inputs, padded = pad_sequence(rows, True), pad_sequence(tags, True, -1)
+        for lstm, connection in zip(self.layers, self.connections, strict=True):
+            inputs = connection(torch.cat([self.dropout(lstm(inputs)[0]), inputs], 2)).relu().flip(1)
+        return -self.crf(self.classifier(inputs), padded.clamp(min=0), padded >= 0)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus")
+    parser.add_argument("--model", help="its shape is what is timed (default: the starter)")
+    parser.add_argument("--steps", type=int, default=40, help="of one epoch; the time is scaled up to all of them")
+    arguments = parser.parse_args()
+    model, corpus = load(arguments.model), list(read_sentences(arguments.corpus))
+    encoder, device = model.embedder.encoder.requires_grad_(False), model.device
+    steps = [[corpus[n] for n in batch] for (batch,) in epoch_steps(Phase(corpus, None, None, []), Schedule(), 0, 1)]
+    batches = [batch for batch in steps if any(sentence.frames for sentence in batch)][: arguments.steps]
+    # The features' values do not matter to the time.
+    shapes = [(sum(len(s.words) for s in batch), encoder.layer_count, encoder.size) for batch in batches]
+    features = [torch.randn(shape, device=device).bfloat16() for shape in shapes]
+
+    def train(network: Callable[..., Tensor], optimizer: torch.optim.Optimizer, bf16: bool, count: int) -> None:
+        for batch, layers in zip(batches[:count], features, strict=False):
+            with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
+                loss = network(batch, layers)
+            loss.backward()
+            optimizer.step()
+            optimizer.zero_grad()
+            loss.item()
+
+    for name, network, bf16 in [("ours", model, has_bf16(device)), ("plain", Plain(model).to(device), False)]:
+        optimizer = torch.optim.AdamW([p for p in network.train().parameters() if p.requires_grad], 1e-5, fused=True)
+        train(network, optimizer, bf16, 2)
+        seconds, _ = timed(partial(train, network, optimizer, bf16, len(batches)), 1)
+        print(f"{name}: {seconds / len(batches) * len(steps):.0f} s for an epoch of {len(steps)} steps", flush=True)
+
+
+if __name__ == "__main__":
+    main()

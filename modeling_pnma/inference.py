@@ -1,0 +1,56 @@
+"""A copy of the encoder's network that only runs forward, with its linear layers in the form that is fastest here."""
+
+import copy
+from typing import Any, Literal
+
+import torch
+from torch import Tensor, nn
+
+Precision = Literal["auto", "fp32", "bf16"]
+
+# Below this width the casts cost more than the products save.
+_LEAST_WIDTH_FOR_BF16 = 256
+
+
+def has_bf16(device: torch.device) -> bool:
+    """In hardware. Emulated, it is slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+class _PackedLinear(nn.Module):
+    """oneDNN's product with weights that are laid out once. A plain layer lays them out anew in every call."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = linear.weight, linear.bias
+        self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 64)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
+
+
+class ForwardCopy:
+    """It shares all other weights with the original, which stays as it is for training and saving."""
+
+    def __init__(self, original: Any, precision: Precision) -> None:
+        self.source, self.device = self.source_of(original, precision), original.device
+        suits = has_bf16(self.device) and original.config.hidden_size >= _LEAST_WIDTH_FOR_BF16
+        self.in_bf16 = precision == "bf16" or (precision == "auto" and suits)
+        packs = self.device.type == "cpu" and original.dtype == torch.float32 and torch.backends.mkldnn.is_available()
+        replacements: dict[int, Any] = {id(tensor): tensor for tensor in (*original.parameters(), *original.buffers())}
+        for module in original.modules():
+            if type(module) is nn.Linear and (self.in_bf16 or packs):
+                replacements[id(module)] = copy.deepcopy(module).bfloat16() if self.in_bf16 else _PackedLinear(module)
+        self.network = copy.deepcopy(original, replacements).eval()
+
+    @staticmethod
+    def source_of(original: nn.Module, precision: Precision) -> list[Any]:
+        """Changes when the original is moved, loaded into or trained."""
+        tensors = original.parameters()
+        return [precision, *((tensor.data_ptr(), tensor.is_inference() or tensor._version) for tensor in tensors)]
+
+    def __call__(self, **inputs: Any) -> Any:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bf16):
+            return self.network(**inputs)

@@ -1,0 +1,93 @@
+"""What a model writes beside its weights and reads back, and packed checkpoints, which lack the encoder."""
+
+import copy
+import json
+from pathlib import Path
+from typing import Any
+
+from safetensors.torch import load_file, save_file
+from transformers.utils import SAFE_WEIGHTS_NAME, cached_file
+
+from .card import CARD_FILE, RECORD_FILE, is_edited, model_card
+from .checkpoint import CONFIG_FILE, file_digest, staged
+from .errors import PnmaError
+from .lessons import LESSONS_FILE, Lessons
+from .memory import MEMORY_FILE, TEXTS_FILE, Memory
+from .pretrained import encoder_digest, fetch_encoder
+from .vocabulary import VOCABULARY_FILE
+
+_ENCODER = "embedder.encoder.transformer"
+
+
+def write_parts(model: Any, folder: Path) -> None:
+    """For a folder that already has the weights. The config lists the digests of all but the card and the record."""
+    model.vocabulary.save(folder / VOCABULARY_FILE)
+    if model.memory is not None:
+        model.memory.save(folder / MEMORY_FILE)
+    if model.lessons:
+        model.lessons.save(folder / LESSONS_FILE)
+    if model.texts:
+        (folder / TEXTS_FILE).write_text(json.dumps(model.texts), encoding="utf-8")
+    data = [path for path in sorted(folder.iterdir()) if path.suffix != ".py" and path.name != CONFIG_FILE]
+    model.config.files = {path.name: file_digest(path) for path in data}
+    model.config.save_pretrained(folder)
+    (folder / RECORD_FILE).write_text(json.dumps(model.record, indent=2) + "\n", encoding="utf-8")
+    (folder / CARD_FILE).write_bytes((model.edited_card or model_card(model)).encode())
+
+
+def read_parts(model: Any, source: Any, files: dict[str, Path], hub_options: dict[str, Any]) -> None:
+    if model.config.neighbours:
+        if MEMORY_FILE not in files:
+            raise PnmaError(f"{source}: {CONFIG_FILE} does not list {MEMORY_FILE}, which this model needs")
+        model.memory = Memory.load(files[MEMORY_FILE], model.stack.size).to(model.device)
+    if LESSONS_FILE in files:
+        model.lessons = Lessons.load(files[LESSONS_FILE])
+    if TEXTS_FILE in files:
+        model.texts = json.loads(files[TEXTS_FILE].read_text(encoding="utf-8"))
+    model.record = read_record(source, **hub_options)
+    if card := _optional_file(source, CARD_FILE, hub_options):
+        text = card.decode(errors="replace")
+        model.edited_card = text if is_edited(text) else None
+
+
+def read_record(source: Any, **hub_options: Any) -> dict[str, Any]:
+    """How a model was trained; empty if the checkpoint does not say."""
+    try:
+        return json.loads(_optional_file(source, RECORD_FILE, hub_options) or "{}")
+    except ValueError as error:
+        raise PnmaError(f"{source}: {RECORD_FILE} is damaged ({error}); mend or delete it") from None
+
+
+def _optional_file(source: Any, name: str, hub_options: dict[str, Any]) -> bytes | None:
+    lenient = {"_raise_exceptions_for_missing_entries": False, "_raise_exceptions_for_connection_errors": False}
+    path = cached_file(source, name, **lenient, **hub_options)
+    return Path(path).read_bytes() if path else None
+
+
+def save_packed(model: Any, folder: Path) -> None:
+    """Without the encoder's weights, its tokenizer or any code."""
+    if not model.config.encoder_name:
+        raise PnmaError("only a model whose encoder came from the Hub can be packed")
+    packed, encoder = copy.copy(model), model.embedder.encoder
+    packed.config = config = copy.deepcopy(model.config)
+    config.encoder_digest = encoder_digest(encoder.transformer, encoder.tokenizer)
+    if encoder_digest(*fetch_encoder(config.encoder_name, config.encoder_config)) != config.encoder_digest:
+        raise PnmaError(f"this model's encoder is not {config.encoder_name} as published, so it cannot be left out")
+    weights = {name: tensor.clone() for name, tensor in model.state_dict().items() if not name.startswith(_ENCODER)}
+    with staged(folder) as scratch:
+        save_file(weights, scratch / SAFE_WEIGHTS_NAME)
+        write_parts(packed, scratch)
+        for code in scratch.glob("*.py"):
+            code.unlink()
+
+
+def unpacked(config: Any, files: dict[str, Path], hub_options: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of `from_pretrained` that make a whole model of a packed checkpoint and its published encoder."""
+    name, config = config.encoder_name, copy.deepcopy(config)
+    options = {key: value for key, value in hub_options.items() if key not in ("revision", "subfolder")}
+    transformer, tokenizer = fetch_encoder(name, copy.deepcopy(config.encoder_config), **options)
+    if encoder_digest(transformer, tokenizer) != config.encoder_digest:
+        raise PnmaError(f"the encoder {name} is not the one that this model was trained on (its SHA-256 differs)")
+    config.encoder_digest = None
+    weights = {f"{_ENCODER}.{key}": value for key, value in transformer.state_dict().items() if "pooler." not in key}
+    return {"config": config, "tokenizer": tokenizer, "state_dict": weights | load_file(files[SAFE_WEIGHTS_NAME])}
