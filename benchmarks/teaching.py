@@ -5,6 +5,8 @@ import random
 from collections import defaultdict
 from pathlib import Path
 
+from documents import halves, only
+
 from dataset_scripts import read_sentences
 from dataset_scripts.scoring import score
 from dataset_scripts.scoring.bootstrap import paired_bootstrap
@@ -12,14 +14,6 @@ from modeling_pnma import PnmaModel, Sentence, load
 from modeling_pnma.teaching import obstacle
 
 TAUGHT_SENTENCES, ROLESETS = 200, 350
-
-
-def held_out_half(path: Path) -> list[Sentence]:
-    """Every second document. The settings were chosen on the others."""
-    lines, documents = path.read_text(encoding="utf-8").split("\n"), defaultdict(list)
-    for sentence in read_sentences(path):
-        documents[lines[sentence.origin.line - 1].split()[0]].append(sentence)
-    return [sentence for document in list(documents.values())[1::2] for sentence in document]
 
 
 def halves_of_examples(path: Path, roles: list[str]) -> tuple[list[Sentence], list[Sentence]]:
@@ -47,10 +41,7 @@ def compare(model: PnmaModel, lessons: list[Sentence], others: list[Sentence], c
     lemmas = {frame.lemma for lesson in lessons for frame in lesson.frames}
     for name, same in (("all untaught", (False, True)), ("taught lemmas", (True,)), ("other lemmas", (False,))):
         kept = [{frame.predicate for frame in s.frames if (frame.lemma in lemmas) in same} for s in others]
-        parts = [
-            [s.with_frames([f for f in s.frames if f.predicate in k], s.style) for s, k in zip(side, kept, strict=True)]
-            for side in (others, after, before)
-        ]
+        parts = [only(side, kept) for side in (others, after, before)]
         if any(kept):
             print(f"{name}, {sum(map(len, kept))} predicates: {paired_bootstrap(*parts).summary()}", flush=True)
 
@@ -65,7 +56,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("examples", type=Path)
     arguments = parser.parse_args()
-    model, half = load(arguments.model), held_out_half(arguments.corpus)
+    model, half = load(arguments.model), halves(arguments.corpus)[1]
     random.Random(0).shuffle(half)
     compare(model, teachable(model, half)[:TAUGHT_SENTENCES], half, check_taught=True)
     lessons, others = halves_of_examples(arguments.examples, model.config.roles)

@@ -1,6 +1,7 @@
 """An epoch on a frozen encoder, beside a plain version with pytorch-crf: python benchmarks/training.py CORPUS"""
 
 import argparse
+import random
 from collections.abc import Callable
 from functools import partial
 
@@ -13,7 +14,7 @@ from torchcrf import CRF
 from dataset_scripts import read_sentences
 from modeling_pnma import PnmaModel, Sentence, load
 from modeling_pnma.inference import has_bf16
-from modeling_pnma.training.loop import Phase, epoch_steps
+from modeling_pnma.training.batches import SentenceBatches
 from modeling_pnma.training.recipe import Schedule
 
 
@@ -52,7 +53,9 @@ def main() -> None:
     arguments = parser.parse_args()
     model, corpus = load(arguments.model), list(read_sentences(arguments.corpus))
     encoder, device = model.embedder.encoder.requires_grad_(False), model.device
-    steps = [[corpus[n] for n in batch] for (batch,) in epoch_steps(Phase(corpus, None, None, []), Schedule(), 0, 1)]
+    shuffler = random.Random(0)
+    steps = [[corpus[n] for n in batch] for batch in SentenceBatches(corpus, Schedule())(0, shuffler)]
+    shuffler.shuffle(steps)
     batches = [batch for batch in steps if any(sentence.frames for sentence in batch)][: arguments.steps]
     # The features' values do not matter to the time.
     shapes = [(sum(len(s.words) for s in batch), encoder.layer_count, encoder.size) for batch in batches]

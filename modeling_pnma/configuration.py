@@ -1,7 +1,7 @@
 """The config of a checkpoint."""
 
 from dataclasses import field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from transformers import AutoConfig, PreTrainedConfig
 
@@ -11,6 +11,8 @@ from .inference import Precision
 from .records import Style
 
 FORMAT_VERSION = 1
+
+MemoryKind = Literal["arguments", "states"]
 
 
 class PnmaConfig(PreTrainedConfig, Architecture):
@@ -32,8 +34,13 @@ class PnmaConfig(PreTrainedConfig, Architecture):
     window: int = 510
     elmo_options: dict[str, Any] | None = None
     vector_size: int = 0
+    # What the decoder's scores are divided by, and the probability below which an argument is left out.
+    temperature: float = 1.0
+    least_score: float = 0.0
     # 0 until the memory phase has run.
     neighbours: int = 0
+    memory_kind: MemoryKind = "arguments"
+    memory_fraction: float = 0.0
     use_memory: bool = False
     # The SHA-256 of each of the checkpoint's data files.
     files: dict[str, str] = field(default_factory=dict)

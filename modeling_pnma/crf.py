@@ -18,6 +18,7 @@ class Lattice:
     """The forward and backward sums of a batch, all [propositions, width, tags] and in logs."""
 
     emissions: Tensor
+    transitions: Tensor  # [tags, tags]
     forward: Tensor  # paths from the start up to and including this tag
     backward: Tensor  # paths from this tag, not included, to the end
     log_total: Tensor  # [propositions]
@@ -80,8 +81,8 @@ class Crf(nn.Module):
         return log_total - (path_steps(emissions, transitions, tags) * layout.mask).sum()
 
     @torch.no_grad()
-    def lattice(self, emissions: Tensor, layout: Layout) -> Lattice:
-        emissions, transitions = self.potentials(emissions, layout)
+    def lattice(self, emissions: Tensor, layout: Layout, temperature: float = 1.0) -> Lattice:
+        emissions, transitions = (scores / temperature for scores in self.potentials(emissions, layout))
         return _sum_paths(emissions, transitions, layout, _is_safe(emissions, transitions))
 
 
@@ -110,7 +111,7 @@ def viterbi(emissions: Tensor, transitions: Tensor, lengths: Tensor) -> Tensor:
 
 @torch.no_grad()
 def _is_safe(*potentials: Tensor) -> bool:
-    spread = sum(scores.max() - scores.where(scores > FORBIDDEN / 2, torch.inf).min() for scores in potentials)
+    spread = sum(scores.max() - scores.where(scores > FORBIDDEN / 1e3, torch.inf).min() for scores in potentials)
     return bool(spread < _SAFE_SPREAD)
 
 
@@ -123,4 +124,4 @@ def _sum_paths(emissions: Tensor, transitions: Tensor, layout: Layout, safe: boo
         arrivals.append(advance(arrivals[-1] + emission))
     before, after = torch.stack(arrivals, dim=2)
     forward, backward = before + emissions, layout.reverse(after)
-    return Lattice(emissions, forward, backward, (forward[:, 0] + backward[:, 0]).logsumexp(1))
+    return Lattice(emissions, transitions, forward, backward, (forward[:, 0] + backward[:, 0]).logsumexp(1))

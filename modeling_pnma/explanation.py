@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from .memory import digest_id, sentence_id
+from .memory import UNLABELLED, digest_id, sentence_id
 from .readings import Reading, read_frames
 from .records import Argument, Sentence
 from .search import MISSING
@@ -12,15 +12,16 @@ from .search import MISSING
 
 @dataclass
 class Example:
-    """A stored word under one predicate."""
+    """A stored argument or word under one predicate."""
 
-    tag: str
+    tag: str | None  # of its first word; None if it came from unlabelled text
     distance: float
     weight: float
     taught: bool
     sentence: str  # the id of its sentence
     predicate: int
     word: int
+    stop: int
     words: list[str] | None = None  # the sentence, where its text is at hand
 
 
@@ -52,20 +53,26 @@ def explain(model: Any, sentences: list[Sentence], corpus: Iterable[Sentence], c
             first, stop = argument.words
             others = [other for other in base if other.words[0] < stop and first < other.words[1]]
             changed = all((other.role, other.words) != (argument.role, argument.words) for other in others)
-            examples = [*_taught(model, reading, first, count), *_neighbours(model, reading, first, count)]
+            examples = [*_taught(model, reading, first, count), *_neighbours(model, reading, argument, count)]
             found[reading.sentence].append(Explanation(reading.given.predicate, argument, changed, others, examples))
     _find_words([example for own in found for explanation in own for example in explanation.examples], model, corpus)
     return [sorted(own, key=lambda explanation: explanation.predicate) for own in found]
 
 
-def _neighbours(model: Any, reading: Reading, word: int, count: int) -> Iterator[Example]:
+def _neighbours(model: Any, reading: Reading, argument: Argument, count: int) -> Iterator[Example]:
+    """Those that weigh most, nearest first."""
     if (found := reading.neighbourhood) is not None:
-        memory = model.memory
-        columns = (tensor[word, :count].tolist() for tensor in (found.entries, found.distances, found.weights))
+        memory, row = model.memory, found.row_of(argument.words)
+        shown = found.weights[row].argsort(descending=True, stable=True)[:count].sort().values
+        columns = (tensor[row, shown].tolist() for tensor in (found.entries, found.distances, found.weights))
         for entry, distance, weight in zip(*columns, strict=True):
             if entry != MISSING:
-                tag, id = model.scheme.names[memory.tags[entry]], digest_id(int(memory.sentences[entry]))
-                yield Example(tag, distance, weight, False, id, int(memory.predicates[entry]), int(memory.words[entry]))
+                tag, *place = (int(t[entry]) for t in (memory.tags, memory.predicates, memory.words, memory.stops))
+                name, id = (
+                    None if tag == UNLABELLED else model.scheme.names[tag],
+                    digest_id(int(memory.sentences[entry])),
+                )
+                yield Example(name, distance, weight, False, id, place[0], place[1], place[2])
 
 
 def _taught(model: Any, reading: Reading, word: int, count: int) -> Iterator[Example]:
@@ -74,8 +81,8 @@ def _taught(model: Any, reading: Reading, word: int, count: int) -> Iterator[Exa
         weights, distances = (row[0] for row in topic.weights(reading.inputs[word, None], times_trained))
         for entry in distances.argsort()[:count].tolist():
             if weights[entry] >= 0.001:
-                tag = model.scheme.names[topic.tags[entry]]
-                yield Example(tag, float(distances[entry]), float(weights[entry]), True, *topic.places[entry])
+                tag, (id, predicate, at) = model.scheme.names[topic.tags[entry]], topic.places[entry]
+                yield Example(tag, float(distances[entry]), float(weights[entry]), True, id, predicate, at, at + 1)
 
 
 def _find_words(examples: list[Example], model: Any, corpus: Iterable[Sentence]) -> None:

@@ -24,11 +24,12 @@ class RoleHead(nn.Module):
         self.decoder = DECODERS[shape.decoder](scheme)
 
 
-class MemoryHead(RoleHead):
-    """Classifies a weighted sum of a word's neighbours in place of the word's own state."""
+class StateHead(RoleHead):
+    """The PNMA paper's: classifies a weighted sum of a word's neighbours in place of the word's own state."""
 
     def __init__(self, size: int, scheme: TagScheme, shape: Architecture, neighbours: int) -> None:
         super().__init__(size, scheme, shape)
+        self.key_size = size
         self.rank_vectors = nn.Parameter(torch.zeros(neighbours, size))
 
     def weights(self, states: Tensor, vectors: Tensor, neighbours: Tensor) -> Tensor:
@@ -36,8 +37,9 @@ class MemoryHead(RoleHead):
         step = _WORDS_AT_ONCE.get(states.device.type, 64)
         scores = []
         for state, found in zip(states.split(step), neighbours.split(step), strict=True):
-            separation = nn.functional.embedding(found.clamp(min=0), vectors).sub_(state.detach()[:, None]).abs_()
-            scores.append((separation * self.rank_vectors).sum(2))
+            # [neighbours, size, words], so that each rank is one product.
+            separation = nn.functional.embedding(found.T.clamp(min=0), vectors).sub_(state.detach()).abs_().mT
+            scores.append((self.rank_vectors[:, None].to(separation.dtype) @ separation)[:, 0].T)
         present = neighbours != MISSING
         return torch.cat(scores).float().masked_fill(~present, -1e30).softmax(1) * present
 

@@ -2,16 +2,17 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from .decoding import StateBatch, decode
 from .embedder import table_keys
 from .errors import PnmaError
 from .layout import Layout, fill_batches, similar_lengths
-from .lessons import as_taught
+from .lessons import as_taught, topic_of
 from .limits import MAX_PREDICATES, MAX_WORD_CHARACTERS, MAX_WORDS
 from .records import Frame, Sentence
 from .tags import NUMBERED_ROLE
@@ -27,14 +28,6 @@ _WORDS = {"cpu": 4096, "cuda": 32768}
 _PAIRS = {"cpu": (4096, 400), "cuda": (131072, 131072)}
 # A stream is read this many embedding batches ahead, to find sentences of similar length.
 _LOOK_AHEAD = 4
-
-
-@dataclass
-class StateBatch:
-    frames: list[tuple[int, Frame]]  # each with the number of its sentence
-    layout: Layout
-    inputs: Tensor  # [frames, width, size] what the stack read
-    states: Tensor  # [frames, width, size] what it gave
 
 
 def check_request(model: Any, sentence: Sentence, predicates: Sequence[int] | None) -> None:
@@ -147,14 +140,12 @@ def _label(model: Any, batch: list[Request], memory: bool | None, layers: Tensor
             frames[number] = as_taught(lesson, frames[number], finding=given is None)
     allowed = [found if len(found) <= MAX_PREDICATES else [] for found in frames]
     for part in _states(model, sentences, allowed, words):
-        owned, layout, states = part.frames, part.layout, part.states
-        neighbours = bonus = None
-        if model.uses_neighbours(memory):
-            neighbours = model.memory.neighbours(layout.unpad(states), model.config.neighbours)
+        bonus = taught = None
         if uses_lessons:
-            asked = [(sentences[number], frame) for number, frame in owned]
-            bonus = model.lessons.bonus(part.inputs, asked, len(model.scheme), model.vocabulary.lexicon)
-        for (_, frame), result in zip(owned, model.decode(states, layout, neighbours, bonus), strict=True):
+            asked = [(sentences[number], frame) for number, frame in part.frames]
+            bonus, taught = model.lessons.bonus(part.inputs, asked, len(model.scheme), model.vocabulary.lexicon)
+        decoded = decode(model, part, model.uses_neighbours(memory), bonus, taught)
+        for (_, frame), result in zip(part.frames, decoded, strict=True):
             frame.arguments, frame.predicate_words = result.arguments, result.predicate_words
             _describe(frame, model.vocabulary.lexicon.descriptions)
     return [
@@ -183,7 +174,8 @@ def _states(model: Any, sentences: list[Sentence], frames: list[list[Frame]], wo
         members = [owned[row] for row in group]
         layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in members], words.device)
         inputs = model.conditioning(words, layout, [frame.roleset for _, frame in members])
-        yield StateBatch(members, layout, inputs, model.stack(inputs, layout))
+        topics = [topic_of(frame, sentences[number]) for number, frame in members]
+        yield StateBatch(members, topics, layout, words, inputs, model.stack(inputs, layout))
 
 
 def _describe(frame: Frame, descriptions: dict[str, dict[str, str]]) -> None:

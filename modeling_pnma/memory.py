@@ -1,7 +1,8 @@
-"""The memory of activations: its entries, their file, and finding a word's neighbours among them."""
+"""The memory's entries, their file, and finding neighbours among them. An entry is an argument, or one word."""
 
 import hashlib
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +17,28 @@ MEMORY_FILE = "memory.safetensors"
 TEXTS_FILE = "texts.json"
 _STORED_AS = {
     "vectors": torch.float16,  # [entries, size]
-    "tags": torch.int32,  # [entries] the annotated tag
+    "tags": torch.int16,  # [entries] the annotated tag of the first word, or `UNLABELLED`
+    "lemmas": torch.int32,  # [entries] the digest of the predicate's lemma; arguments are sorted by it
     "sentences": torch.int64,  # [entries] the digest of the sentence; its text is not stored
-    "predicates": torch.int32,  # [entries] positions in that sentence
-    "words": torch.int32,
+    "predicates": torch.int16,  # [entries] positions in that sentence
+    "words": torch.int16,
+    "stops": torch.int16,
     "centroids": torch.float32,  # [lists, size]
     "lists": torch.int32,  # [entries] the nearest centroid
 }
 # Asked of the index beyond K, so that K usually remain once a word's own sentence is taken out.
 _SPARE_NEIGHBOURS = 32
+# Of a frequent lemma's entries, only so many are searched.
+_ENTRIES_OF_A_LEMMA = 512
+UNLABELLED = -1
 
 
 def sentence_digest(words: list[str]) -> int:
     return int.from_bytes(hashlib.sha256(json.dumps(words).encode()).digest()[:8], signed=True)
+
+
+def lemma_digest(lemma: str) -> int:
+    return zlib.crc32(lemma.encode()) >> 1
 
 
 def digest_id(digest: int) -> str:
@@ -40,14 +50,24 @@ def sentence_id(words: list[str]) -> str:
     return digest_id(sentence_digest(words))
 
 
+def state_entries(
+    sentence: list[str], states: Tensor, tags: Tensor, predicates: Tensor, words: Tensor
+) -> dict[str, Tensor]:
+    """Entries of one sentence for a memory of states, which knows no lemmas."""
+    known = {"vectors": states, "tags": tags, "predicates": predicates, "words": words, "stops": words + 1}
+    return known | {"sentences": torch.full_like(words, sentence_digest(sentence)), "lemmas": torch.zeros_like(words)}
+
+
 class Memory(nn.Module):
     """A module so that it moves with the model; its tensors are saved apart from the weights."""
 
     vectors: Tensor
     tags: Tensor
+    lemmas: Tensor
     sentences: Tensor
     predicates: Tensor
     words: Tensor
+    stops: Tensor
     centroids: Tensor
     lists: Tensor
 
@@ -80,6 +100,22 @@ class Memory(nn.Module):
         if memory.lists.min() < 0 or memory.lists.max() >= lists:
             raise PnmaError(f"{path} is damaged: an entry names a list that does not exist")
         return memory
+
+    def with_entries(self, **added: Tensor) -> "Memory":
+        """The new entries join the nearest of the present lists."""
+        added = {name: tensor.to(self.vectors.device) for name, tensor in added.items()}
+        added["lists"] = exact_search(self.centroids, added["vectors"].float(), 1)[:, 0]
+        return Memory(centroids=self.centroids, **{n: torch.cat([getattr(self, n), t]) for n, t in added.items()})
+
+    def neighbours_of_lemma(self, queries: Tensor, lemmas: Tensor, count: int) -> Tensor:
+        """[queries, count] for vectors of length 1: the nearest entries with the query's lemma, then `MISSING`."""
+        firsts, stops = (
+            torch.searchsorted(self.lemmas, lemmas.int(), side=side)[:, None] for side in ("left", "right")
+        )
+        entries = firsts + torch.arange(max(_ENTRIES_OF_A_LEMMA, count), device=firsts.device)
+        entries = entries.where(entries < stops, MISSING)
+        similarities = (nn.functional.embedding(entries.clamp(min=0), self.vectors) @ queries[..., None])[..., 0]
+        return entries.gather(1, similarities.masked_fill(entries == MISSING, -torch.inf).topk(count).indices)
 
     @torch.no_grad()
     def neighbours(self, queries: Tensor, count: int, sentences: Tensor | None = None) -> Tensor:

@@ -11,15 +11,16 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
 
+from .argument_head import ArgumentHead
 from .checkpoint import CONFIG_FILE, HUB_OPTIONS, TOKENIZER_FILE, staged, verified_files
 from .conditioning import CONDITIONINGS
-from .configuration import PnmaConfig
+from .configuration import MemoryKind, PnmaConfig
 from .elmo import Elmo
 from .embedder import Embedder
 from .encoder import TransformerEncoder
 from .errors import PnmaError
 from .explanation import Explanation, explain
-from .heads import MemoryHead, RoleHead
+from .heads import RoleHead, StateHead
 from .inference import Precision
 from .labelling import OnRefusal, Request, label_stream, word_requests
 from .layout import Layout
@@ -29,12 +30,12 @@ from .pipeline import PIPELINE_ENTRY
 from .predicates import PredicateHead
 from .publishing import push
 from .readings import require_memory
-from .records import Frame, Sentence
+from .records import Sentence
 from .splitting import split_text
 from .stacks import STACKS, MultiHopAttention
 from .storage import read_parts, unpacked, write_parts
 from .tags import TagScheme
-from .teaching import teach
+from .teaching import add_unlabelled, teach
 from .vocabulary import VOCABULARY_FILE, Vocabulary
 
 
@@ -88,14 +89,15 @@ class PnmaModel(PreTrainedModel):
     def _init_weights(self, module: nn.Module) -> None:
         """Each part initialises itself, and loading refuses a checkpoint that lacks a tensor."""
 
-    def _new_memory_head(self) -> MemoryHead:
-        return MemoryHead(self.stack.size, self.scheme, self.config, self.config.neighbours)
+    def _new_memory_head(self) -> ArgumentHead | StateHead:
+        if self.config.memory_kind == "arguments":
+            return ArgumentHead(self.embedder.size, self.scheme, self.config.neighbours)
+        return StateHead(self.stack.size, self.scheme, self.config, self.config.neighbours)
 
-    def attach_memory(self, memory: Memory, neighbours: int) -> MemoryHead:
-        """Starts the second phase: the memory's classifier and decoder begin as copies of the base's."""
-        self.config.neighbours = neighbours
-        self.memory = memory.to(self.device)
-        self.memory_head = self._new_memory_head().to(self.device)
+    def attach_memory_head(self, kind: MemoryKind, neighbours: int) -> ArgumentHead | StateHead:
+        """Starts the second phase. A head that has a classifier and a decoder begins with copies of the base's."""
+        self.config.memory_kind, self.config.neighbours = kind, neighbours
+        self.memory_head = self._new_memory_head().to(self.device).eval()
         self.memory_head.load_state_dict(self.role_head.state_dict(), strict=False)
         return self.memory_head
 
@@ -152,6 +154,10 @@ class PnmaModel(PreTrainedModel):
         """Adds annotated sentences to the memory, with no gradient step, and returns their ids."""
         return teach(self, sentences, store_text)
 
+    def add_unlabelled(self, sentences: Iterable[Sentence]) -> int:
+        """Adds the states of plain sentences to a memory of states, as the paper suggests. Returns how many."""
+        return add_unlabelled(self, sentences)
+
     def forget(self, ids: Iterable[str]) -> None:
         """Takes taught sentences out again. `lessons` lists them."""
         self.lessons.remove(ids)
@@ -160,31 +166,30 @@ class PnmaModel(PreTrainedModel):
         """Tag scores and the head that made them: the memory's if `neighbours` [real words, K] are given."""
         head, features = self.role_head, states
         if neighbours is not None:
-            assert self.memory is not None and self.memory_head is not None
+            assert self.memory is not None and isinstance(self.memory_head, StateHead)
             head = self.memory_head
             features = layout.pad(self.memory_head.neighbourhood(layout.unpad(states), self.memory.vectors, neighbours))
         scores = head.classifier(features)
         return scores if self.attention is None else scores + self.attention(states, layout), head
 
-    def decode(
-        self, states: Tensor, layout: Layout, neighbours: Tensor | None = None, bonus: Tensor | None = None
-    ) -> list[Frame]:
-        emissions, head = self.emissions(states, layout, neighbours)
-        return head.decoder.frames(emissions if bonus is None else emissions + bonus, layout)
-
     def forward(
         self,
-        sentences: Sequence[Sentence],
+        sentences: Sequence[Sentence] = (),
         layers: Tensor | None = None,
         extra: int = 0,
         states: Tensor | None = None,
         neighbours: Tensor | None = None,
+        arguments: tuple[Tensor, ...] = (),
     ) -> Tensor:
         """The summed training loss on annotated sentences.
 
         The first phase may pass the encoder's cached `layers`, and how many of the last sentences are `extra` ones,
-        which teach only roles. The second passes `states` and `neighbours`, with one row for each word of each frame.
+        which teach only roles. The second passes `states` and `neighbours`, with one row for each word of each frame,
+        or instead of sentences the `arguments` that a memory of those learns from.
         """
+        if arguments:
+            assert isinstance(self.memory_head, ArgumentHead)
+            return self.memory_head.loss(*arguments)
         frames = [(number, frame) for number, sentence in enumerate(sentences) for frame in sentence.frames]
         lengths, main = [len(sentence.words) for sentence in sentences], len(sentences) - extra
         loss = torch.zeros((), device=self.device)

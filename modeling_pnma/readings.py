@@ -1,4 +1,4 @@
-"""What the memory does to one predicate, word by word. Explanations and analyses start from this."""
+"""What the memory does to one predicate. Explanations and analyses start from this."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,21 +7,26 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .argument_head import ArgumentHead
+from .decoding import StateBatch, consult, decode
 from .errors import PnmaError
 from .labelling import check_requests, proposition_states
-from .lessons import topic_of
 from .records import Frame, Sentence
+from .search import MISSING
 
 
 @dataclass
 class Neighbourhood:
-    """Tensors are on the CPU and have one row for each word."""
+    """Tensors are on the CPU. They have a row for each word, or in a memory of arguments for each argument."""
 
-    entries: Tensor  # [words, K] nearest first, then `MISSING`
-    distances: Tensor  # [words, K]
-    weights: Tensor  # [words, K]
-    summed: Tensor  # [words, size] what is classified in place of the word's state
-    frame: Frame  # decoded through the memory
+    places: list[tuple[int, int]]  # each row's range of words
+    queries: Tensor  # [rows, size]
+    entries: Tensor  # [rows, K] nearest first, then `MISSING`
+    distances: Tensor  # [rows, K]
+    weights: Tensor  # [rows, K]
+
+    def row_of(self, words: tuple[int, int]) -> int:
+        return self.places.index(words if words in self.places else (words[0], words[0] + 1))
 
 
 @dataclass
@@ -30,8 +35,8 @@ class Reading:
     given: Frame
     topic: str
     inputs: Tensor  # [words, size] what the stack read
-    states: Tensor  # [words, size] what it gave
     base: Frame  # decoded without any memory
+    adapted: Frame  # decoded with the memory, if there is one, but without lessons
     neighbourhood: Neighbourhood | None
 
 
@@ -46,23 +51,32 @@ def read_frames(model: Any, sentences: Sequence[Sentence]) -> Iterator[Reading]:
     require_memory(model)
     check_requests(model, sentences)
     for batch in proposition_states(model.eval(), sentences):
-        frames, layout, states = batch.frames, batch.layout, batch.states
-        lengths, flat = layout.lengths.tolist(), layout.unpad(states)
-        neighbourhoods: list[Neighbourhood | None] = [None] * len(frames)
+        given = [sentences[n].frames[sentences[n].predicates.index(own.predicate)] for n, own in batch.frames]
+        base = adapted = decode(model, batch, with_memory=False)
+        found: Sequence[Neighbourhood | None] = [None] * len(given)
         if model.memory is not None:
-            head, vectors = model.memory_head, model.memory.vectors
-            entries = model.memory.neighbours(flat, model.config.neighbours)
-            distances = (vectors[entries] - flat[:, None]).norm(dim=2)
-            tensors = (
-                entries,
-                distances,
-                head.weights(flat, vectors, entries),
-                head.neighbourhood(flat, vectors, entries),
-            )
-            parts = [tensor.cpu().split(lengths) for tensor in tensors]
-            neighbourhoods = list(map(Neighbourhood, *parts, model.decode(states, layout, entries)))
-        rows = zip(layout.rows(batch.inputs), layout.rows(states), model.decode(states, layout), strict=True)
-        for (number, own), row, neighbourhood in zip(frames, rows, neighbourhoods, strict=True):
-            sentence = sentences[number]
-            given = sentence.frames[sentence.predicates.index(own.predicate)]
-            yield Reading(number, given, topic_of(own, sentence), *row, neighbourhood)
+            adapted, found = decode(model, batch, with_memory=True), _neighbourhoods(model, batch, given)
+        numbers = [number for number, _ in batch.frames]
+        yield from map(Reading, numbers, given, batch.topics, batch.layout.rows(batch.inputs), base, adapted, found)
+
+
+def _neighbourhoods(model: Any, batch: StateBatch, given: list[Frame]) -> list[Neighbourhood]:
+    head, memory = model.memory_head, model.memory
+    if isinstance(head, ArgumentHead):
+        places = [[argument.words for argument in frame.arguments] for frame in given]
+        spans = batch.layout.lengths.new_tensor([(row, *words) for row, own in enumerate(places) for words in own])
+        queries, votes = consult(model, *batch.argument_queries(*spans.view(-1, 3).unbind(1)))
+        # An entry of the lemma that is also among the nearest of all votes twice, and is shown once.
+        same = votes.entries[:, :, None] == votes.entries[:, None]
+        entries = votes.entries.masked_fill(same.tril(-1).any(2), MISSING)
+        weights = (same * votes.weights[:, None]).sum(2) * (entries != MISSING)
+        weights = weights / weights.sum(1, keepdim=True)
+    else:
+        places = [[(word, word + 1) for word in range(length)] for length in batch.layout.lengths.tolist()]
+        queries = batch.layout.unpad(batch.states)
+        entries = memory.neighbours(queries, model.config.neighbours)
+        weights = head.weights(queries, memory.vectors, entries)
+    distances = (memory.vectors[entries] - queries[:, None]).norm(dim=2).masked_fill(entries == MISSING, torch.inf)
+    order = distances.argsort(dim=1, stable=True)
+    tensors = [queries, *(tensor.gather(1, order) for tensor in (entries, distances, weights))]
+    return list(map(Neighbourhood, places, *(tensor.cpu().split(list(map(len, places))) for tensor in tensors)))

@@ -39,7 +39,7 @@ def read_parts(model: Any, source: Any, files: dict[str, Path], hub_options: dic
     if model.config.neighbours:
         if MEMORY_FILE not in files:
             raise PnmaError(f"{source}: {CONFIG_FILE} does not list {MEMORY_FILE}, which this model needs")
-        model.memory = Memory.load(files[MEMORY_FILE], model.stack.size).to(model.device)
+        model.memory = Memory.load(files[MEMORY_FILE], model.memory_head.key_size).to(model.device)
     if LESSONS_FILE in files:
         model.lessons = Lessons.load(files[LESSONS_FILE])
     if TEXTS_FILE in files:

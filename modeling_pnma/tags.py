@@ -70,6 +70,7 @@ class TagScheme:
             self.continuation *= len(self.names)
         self.ids = {name: tag for tag, name in enumerate(self.names)}
         self.verb = self.ids["B-V"] if style == "spans" else None
+        self.openings = {self.opening(role) for role in self.roles if role and role != "V"}
         # The tags that may open only once in a frame.
         self.unique = {
             tag for tag, name in enumerate(self.names) if style == "spans" and NUMBERED_ROLE.fullmatch(name[2:])
@@ -77,6 +78,10 @@ class TagScheme:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    def opening(self, role: str) -> int:
+        """The tag of an argument's first word."""
+        return self.ids[f"B-{role}" if self.style == "spans" else role]
 
     def may_follow(self, previous: int | None, tag: int) -> bool:
         """`previous` is None at the first word."""

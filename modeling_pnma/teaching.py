@@ -1,4 +1,4 @@
-"""Turning annotated sentences into lessons."""
+"""Turning annotated sentences into lessons, and plain ones into entries of the memory."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,8 +7,8 @@ import torch
 
 from .errors import PnmaError
 from .labelling import check_requests, proposition_states
-from .lessons import Entries, Lesson, TaughtFrame, topic_of
-from .memory import sentence_id
+from .lessons import Entries, Lesson, TaughtFrame
+from .memory import UNLABELLED, sentence_id, state_entries
 from .records import Sentence
 from .tags import expressible
 
@@ -25,9 +25,9 @@ def teach(model: Any, sentences: Iterable[Sentence], store_text: bool) -> list[s
     for batch in proposition_states(model.eval(), sentences):
         emissions, head = model.emissions(batch.states, batch.layout)
         rows = map(batch.layout.rows, (batch.inputs, head.decoder.marginals(emissions, batch.layout)))
-        for (number, frame), inputs, beliefs in zip(batch.frames, *rows, strict=True):
+        for (number, frame), topic, inputs, beliefs in zip(batch.frames, batch.topics, *rows, strict=True):
             entries[number, frame.predicate] = (inputs, beliefs)
-            topics[number, frame.predicate] = topic_of(frame, sentences[number])
+            topics[number, frame.predicate] = topic
     ids = [sentence_id(sentence.words) for sentence in sentences]
     for number, (id, sentence) in enumerate(zip(ids, sentences, strict=True)):
         length = len(sentence.words)
@@ -38,6 +38,24 @@ def teach(model: Any, sentences: Iterable[Sentence], store_text: bool) -> list[s
         lesson = Lesson(id, sentence.coverage == "full", taught, list(sentence.words) if store_text else None)
         model.lessons.add(lesson, [Entries.of(*entries[number, frame.predicate], frame.tags) for frame in taught])
     return ids
+
+
+@torch.no_grad()
+def add_unlabelled(model: Any, sentences: Iterable[Sentence]) -> int:
+    """The model finds the predicates. As large a share of their words' states is kept as of the training corpus's."""
+    if model.memory is None or model.config.memory_kind != "states":
+        raise PnmaError("only the paper's memory takes unlabelled text: make one with adapt.py --memory-kind states")
+    found = list(model.label_sentences(sentences, find_predicates=True, memory=False))
+    share, generator = model.config.memory_fraction, torch.Generator().manual_seed(len(model.memory))
+    parts = []
+    for batch in proposition_states(model, found):
+        for (number, frame), states in zip(batch.frames, batch.layout.rows(batch.states), strict=True):
+            words = (torch.rand(len(states), generator=generator) < share).nonzero()[:, 0]
+            tags, predicates = torch.full_like(words, UNLABELLED), torch.full_like(words, frame.predicate)
+            parts.append(state_entries(found[number].words, states[words], tags, predicates, words))
+    if parts:
+        model.memory = model.memory.with_entries(**{name: torch.cat([p[name] for p in parts]) for name in parts[0]})
+    return sum(len(part["tags"]) for part in parts)
 
 
 def obstacle(model: Any, sentence: Sentence) -> str | None:

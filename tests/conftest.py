@@ -1,9 +1,12 @@
 import os
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
+_USERS_ENVIRONMENT = dict(os.environ)
 # Keeps the tests, and the processes that they start, off the network and out of the user's caches. The libraries
 # read these when they are imported.
 _HF_HOME = tempfile.TemporaryDirectory(prefix="pnma-tests-")
@@ -53,12 +56,28 @@ def base(tmp_path_factory, toy_files, encoder):
 
 @pytest.fixture(scope="session")
 def adapted(tmp_path_factory, toy_files, base):
+    """With the default memory."""
     from toy import pnma
 
     output = tmp_path_factory.mktemp("adapted")
-    settings = ["--neighbours", 8, "--memory-fraction", 0.5, "--precision", "fp32"]
+    settings = ["--neighbours", 8, "--batch-size", 64, "--precision", "fp32"]
     pnma("adapt", "--model", base, *toy_files["spans"], *settings, "--output", output)
     return output
+
+
+@pytest.fixture(scope="session")
+def with_states(tmp_path_factory, toy_files, base):
+    """With the PNMA paper's memory."""
+    from toy import STATES, pnma
+
+    output = tmp_path_factory.mktemp("with_states")
+    pnma("adapt", "--model", base, *toy_files["spans"], *STATES, "--memory-fraction", 0.5, "--output", output)
+    return output
+
+
+@pytest.fixture(scope="session", params=["adapted", "with_states"])
+def either_memory(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")
@@ -66,3 +85,15 @@ def model(adapted):
     from modeling_pnma import load
 
     return load(adapted, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def starter(tmp_path_factory):
+    """The starter, saved whole by a process that may reach the Hub and the user's cache."""
+    output = tmp_path_factory.mktemp("starter")
+    code = "import sys, modeling_pnma; modeling_pnma.load().save_pretrained(sys.argv[1])"
+    run = subprocess.run([sys.executable, "-c", code, output], env=_USERS_ENVIRONMENT, capture_output=True, text=True)
+    if "cannot load the encoder" in run.stderr:
+        pytest.skip("the starter's encoder cannot be fetched")
+    assert run.returncode == 0, run.stderr
+    return output

@@ -5,6 +5,7 @@ import pytest
 from toy import pnma, toy_corpus, write_corpus
 
 from dataset_scripts.scoring import score
+from modeling_pnma import load
 from modeling_pnma.analysis.measures import analyse
 from modeling_pnma.tags import bio_tags
 
@@ -18,7 +19,8 @@ def corpus():
     return sentences
 
 
-def test_the_counts_equal_those_of_labelling_both_ways(model, corpus):
+def test_the_counts_equal_those_of_labelling_both_ways(with_states, corpus):
+    model = load(with_states)
     data = analyse(model, corpus)
     base, adapted = (list(model.label_sentences(corpus, memory=memory)) for memory in (False, True))
     gold, before, after = (
@@ -38,11 +40,17 @@ def test_the_counts_equal_those_of_labelling_both_ways(model, corpus):
     assert all(sum(row) == 0 for row in data["confusion_difference"]["rows"])
 
 
-def test_the_report_holds_its_data_and_keeps_words_as_text(adapted, tmp_path, capsys):
+def test_a_memory_of_arguments_is_counted_in_arguments(model, corpus):
+    data, adapted = analyse(model, corpus), score(corpus, model.label_sentences(corpus, memory=True))
+    assert sum(data["outcomes"].values()) == adapted.gold and data["f1"]["with_memory"] == adapted.f1
+    assert data["outcomes"]["both right"] + data["outcomes"]["mended"] == adapted.correct < adapted.gold
+
+
+def test_the_report_holds_its_data_and_keeps_words_as_text(either_memory, tmp_path, capsys):
     marked = toy_corpus(20, 12)
     for sentence in marked:
         sentence.words[0] = "</script><b>$x^$"
-    arguments = ["analyze", write_corpus(tmp_path / "corpus.jsonl", marked), "--model", adapted]
+    arguments = ["analyze", write_corpus(tmp_path / "corpus.jsonl", marked), "--model", either_memory]
     pnma(*arguments, "--output", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert page.count("<svg") == 4 and "<b>" not in page and "&lt;b&gt;$x^$" in page

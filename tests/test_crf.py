@@ -5,7 +5,7 @@ import math
 
 import pytest
 import torch
-from toy import spans_of
+from toy import frames_of, spans_of
 
 from modeling_pnma.crf import viterbi
 from modeling_pnma.decoders import CrfDecoder
@@ -66,13 +66,30 @@ def test_marginals(case):
 
 def test_best_path_and_the_probability_of_each_argument(case):
     decoder, emissions, layout, paths, scores = case
-    for row, frame in enumerate(decoder.frames(emissions, layout)):
+    for row, frame in enumerate(frames_of(decoder, emissions, layout)):
         spans = [spans_of(decoder.scheme, path) for path in paths[row].tolist()]
         best = [span for span in spans[scores[row].argmax()] if span[0] != "V"]
         assert [(argument.role, *argument.words) for argument in frame.arguments] == best
         for argument, span in zip(frame.arguments, best, strict=True):
             expected = scores[row].softmax(0)[[span in found for found in spans]].sum().item()
             assert argument.score == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("temperature", [1, 2.5])
+def test_the_probability_of_every_other_role_on_the_same_words(case, temperature):
+    decoder, emissions, layout, paths, scores = case
+    found, scheme = decoder.spans(emissions, layout, temperature), decoder.scheme
+    assert torch.equal(found.tags, decoder.spans(emissions, layout).tags)
+    for row, first, stop, beliefs in zip(
+        found.rows, found.firsts.tolist(), found.stops.tolist(), found.scores, strict=True
+    ):
+        spans, chances = (
+            [spans_of(scheme, path) for path in paths[row].tolist()],
+            (scores[row] / temperature).softmax(0),
+        )
+        for tag in scheme.openings:
+            expected = chances[[(scheme.roles[tag], first, stop) in own for own in spans]].sum().item()
+            assert beliefs[tag].exp().item() == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_long_sentence_neither_underflows_nor_drifts():
@@ -90,7 +107,7 @@ def test_a_repeated_numbered_role_keeps_its_likelier_span():
     decoder = CrfDecoder(scheme)
     plain = viterbi(decoder.lattice(emissions, layout).emissions, decoder.crf.constrained_transitions(), layout.lengths)
     assert [scheme.names[tag] for tag in plain[0]] == ["B-ARG1", "B-V", "B-ARG1"]
-    (frame,) = decoder.frames(emissions, layout)
+    (frame,) = frames_of(decoder, emissions, layout)
     assert [(argument.role, argument.words) for argument in frame.arguments] == [("ARG0", (0, 1)), ("ARG1", (2, 3))]
 
 
@@ -100,7 +117,7 @@ def test_random_scores_give_well_formed_frames(seed):
     scheme = TagScheme("spans", ["A0", "ARG1", "ARGM-TMP", "C-ARG1", "R-A0"])
     lengths = torch.randint(1, 30, (20,)).tolist()
     layout = Layout.of(lengths, [(row, length // 2) for row, length in enumerate(lengths)], torch.device("cpu"))
-    frames = CrfDecoder(scheme).frames(5 * torch.randn(20, max(lengths), len(scheme)), layout)
+    frames = frames_of(CrfDecoder(scheme), 5 * torch.randn(20, max(lengths), len(scheme)), layout)
     for frame, length in zip(frames, lengths, strict=True):
         names = [argument.role for argument in frame.arguments]
         assert names.count("A0") <= 1 and names.count("ARG1") <= 1

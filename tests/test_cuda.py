@@ -6,8 +6,9 @@ import json
 import pytest
 import torch
 from accelerate.state import AcceleratorState
-from toy import SMALL, pnma, roles, toy_corpus
+from toy import SMALL, frames_of, pnma, roles, toy_corpus
 
+from dataset_scripts.scoring import score
 from modeling_pnma import load
 from modeling_pnma.decoders import CrfDecoder
 from modeling_pnma.layout import Layout
@@ -29,7 +30,7 @@ def test_crf_loss_gradients_and_frames(scale):
         emissions, tags = scores.to(device, copy=True).requires_grad_(), (layout.distances == 0) * decoder.scheme.verb
         loss = moved.loss(emissions, tags, layout)
         gradients = torch.autograd.grad(loss, [emissions, *moved.parameters()])
-        results.append(([tensor.cpu() for tensor in (loss, *gradients)], moved.frames(emissions, layout)))
+        results.append(([tensor.cpu() for tensor in (loss, *gradients)], frames_of(moved, emissions, layout)))
     torch.testing.assert_close(results[0][0], results[1][0])
     assert results[0][1] == results[1][1]
 
@@ -42,14 +43,21 @@ def test_exact_search():
 
 
 @pytest.mark.parametrize("memory", [False, True])
-def test_frames(model, adapted, memory):
+def test_frames(either_memory, memory):
+    model = load(either_memory, device="cpu")
     words = [sentence.words for sentence in toy_corpus(60, 4)]
-    on_gpu = load(adapted)
+    on_gpu = load(either_memory)
     assert on_gpu.memory.vectors.is_cuda
     found, expected = on_gpu.label_words(words, memory=memory), model.label_words(words, memory=memory)
     assert [roles(sentence) for sentence in found] == [roles(sentence) for sentence in expected]
     scores = [[a.score for s in result for frame in s.frames for a in frame.arguments] for result in (found, expected)]
     assert scores[0] == pytest.approx(scores[1], abs=0.02)
+
+
+def test_the_starter_in_bf16_agrees_with_the_cpu(starter):
+    words = [sentence.words for sentence in toy_corpus(200, 4)]
+    expected = load(starter, device="cpu", precision="fp32").label_words(words)
+    assert score(expected, load(starter, precision="bf16").label_words(words)).f1 > 99
 
 
 @pytest.mark.parametrize(("precision", "tuning"), [("auto", "frozen"), ("auto", "lora"), ("fp16", "full")])

@@ -3,7 +3,7 @@ import torch
 
 from modeling_pnma import PnmaError, search
 from modeling_pnma.architecture import Architecture
-from modeling_pnma.heads import MemoryHead
+from modeling_pnma.heads import StateHead
 from modeling_pnma.memory import Memory
 from modeling_pnma.search import MISSING, train_lists
 from modeling_pnma.tags import TagScheme
@@ -13,7 +13,7 @@ def clustered_memory(entries, sentences):
     torch.manual_seed(0)
     vectors = (4 * torch.randn(40, 8))[torch.arange(entries) % 40] + torch.randn(entries, 8)
     centroids, lists = train_lists(vectors, seed=0)
-    pointers = dict.fromkeys(["tags", "predicates", "words"], torch.zeros(entries))
+    pointers = dict.fromkeys(["tags", "lemmas", "predicates", "words", "stops"], torch.zeros(entries))
     return Memory(
         vectors=vectors, sentences=torch.arange(entries) % sentences, centroids=centroids, lists=lists, **pointers
     )
@@ -70,7 +70,7 @@ def test_a_file_that_would_mislead_faiss_is_refused(tmp_path):
 
 
 def test_the_neighbourhood_is_the_papers_weighted_sum():
-    head = MemoryHead(2, TagScheme("heads", ["A0"]), Architecture(), neighbours=3)
+    head = StateHead(2, TagScheme("heads", ["A0"]), Architecture(), neighbours=3)
     head.rank_vectors.data = torch.tensor([[1.0, 0.0], [0.0, 1.0], [5.0, 5.0]])
     vectors, states = torch.tensor([[1.0, 0.0], [0.0, -2.0], [9.0, 9.0]]), torch.tensor([[0.0, 0.0], [7.0, 8.0]])
     found = head.neighbourhood(states, vectors, torch.tensor([[0, 1, MISSING], [MISSING] * 3]))

@@ -26,14 +26,23 @@ runpy.run_path(sys.argv.pop(1), run_name="__main__")
 """
 
 
-@pytest.fixture(params=["train", "adapt"])
+@pytest.fixture(params=["train", "arguments", "states"])
 def command(request, toy_files, encoder):
     """A script and its arguments, without the output."""
     if request.param == "train":
         settings = [*SMALL, "--encoder", encoder]
     else:
         settings = ["--model", request.getfixturevalue("base"), "--neighbours", 8, "--batch-size", 150]
-    return [ROOT / f"{request.param}.py", *toy_files["spans"], *settings, "--precision", "fp32", "--epochs", 3]
+        settings += ["--memory-kind", request.param]
+    return [
+        ROOT / ("train.py" if request.param == "train" else "adapt.py"),
+        *toy_files["spans"],
+        *settings,
+        "--precision",
+        "fp32",
+        "--epochs",
+        3,
+    ]
 
 
 def test_two_processes_agree_with_each_other_and_with_one(command, toy_files, tmp_path, capsys):
@@ -54,6 +63,7 @@ def test_two_processes_agree_with_each_other_and_with_one(command, toy_files, tm
     torch.testing.assert_close(load_file(tmp_path / "one" / "model.safetensors"), ranks[0], atol=2e-3, rtol=0)
 
 
+@pytest.mark.parametrize("command", ["train", "arguments"], indirect=True)
 def test_a_killed_run_ends_with_the_weights_of_an_unbroken_one(command, tmp_path):
     assert start(*command, "--output", tmp_path / "unbroken").wait() == 0
     output = tmp_path / "killed"

@@ -1,6 +1,6 @@
 import pytest
 import torch
-from toy import spans_of, toy_corpus
+from toy import frames_of, spans_of, toy_corpus
 
 from modeling_pnma import Argument, Frame
 from modeling_pnma.decoders import GreedyDecoder
@@ -39,5 +39,5 @@ def test_greedy_decoding_stops_at_the_first_boundary_on_each_side():
     scheme = TagScheme("heads", ["A0", "A1"], boundaries=True)
     names = ["A1", "<BOA>", "A0", "O", "A1", "<EOA>", "A0", "<EOA>"]
     emissions = 9.0 * torch.nn.functional.one_hot(torch.tensor([[scheme.ids[name] for name in names]]), len(scheme))
-    (frame,) = GreedyDecoder(scheme).frames(emissions, Layout.of([8], [(0, 3)], torch.device("cpu")))
+    (frame,) = frames_of(GreedyDecoder(scheme), emissions, Layout.of([8], [(0, 3)], torch.device("cpu")))
     assert [(argument.role, argument.words) for argument in frame.arguments] == [("A0", (2, 3)), ("A1", (4, 5))]

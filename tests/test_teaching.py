@@ -17,7 +17,7 @@ def correction(*arguments, words=WORDS, roleset="sell.09"):
 SWAPPED = correction(("ARG1", 0, 1), ("ARG0", 2, 4))
 
 
-@pytest.fixture(params=["base", "adapted"])
+@pytest.fixture(params=["base", "adapted", "with_states"])
 def pupil(request):
     return load(request.getfixturevalue(request.param), device="cpu")
 
@@ -105,7 +105,8 @@ def test_the_command_teaches_corrected_output_lists_and_removes(adapted, tmp_pat
         pnma("teach", "--model", adapted, "--remove", id, "--output", tmp_path / "again")
 
 
-def test_examples_are_the_nearest_entries_with_their_words(model):
+def test_examples_are_the_nearest_entries_with_their_words(either_memory):
+    model = load(either_memory)
     (explanations,) = model.explain(model.label_words([WORDS], memory=True), toy_corpus(150, 1), examples=8)
     assert [(found.argument.text, found.changed) for found in explanations] == [
         (text, False) for text in ("Kim", "two loaves", "today")
@@ -125,6 +126,18 @@ def test_an_explanation_says_what_a_lesson_changed(pupil, tmp_path, capsys):
     lines = capsys.readouterr().out.splitlines()
     assert lines[1] == '  sold: ARG1 "Kim" (changed by the memory, from ARG0 "Kim")'
     assert lines[2].split()[0] == "B-ARG1" and lines[2].endswith("taught: [Kim] *sold* two loaves today .")
+
+
+def test_unlabelled_text_joins_the_papers_memory_only(with_states, adapted, tmp_path, capsys):
+    (tmp_path / "plain.txt").write_text("Kim sold zqxv today. " * 20)
+    command = ["teach", "--unlabelled", tmp_path / "plain.txt", "--output", tmp_path / "model", "--model"]
+    with pytest.raises(SystemExit, match="only the paper's memory"):
+        pnma(*command, adapted)
+    pnma(*command, with_states)
+    model, before = load(tmp_path / "model"), len(load(with_states).memory)
+    assert 30 < len(model.memory) - before < 70  # half of 100 words
+    (nearest,) = model.explain(model.label("Kim sold zqxv today.", memory=True), examples=8)[0][1].examples[:1]
+    assert (nearest.tag, nearest.word) == (None, 2) and nearest.distance < 0.01
 
 
 def test_training_text_is_stored_only_on_request(base, toy_files, tmp_path):

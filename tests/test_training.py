@@ -6,13 +6,14 @@ from functools import partial
 import pytest
 import torch
 from safetensors.torch import load_file
-from toy import SHAPES, SMALL, pnma, roles, save_encoder, toy_corpus, write_corpus
+from toy import SHAPES, SMALL, STATES, pnma, roles, save_encoder, toy_corpus, write_corpus
 
 from dataset_scripts.scoring import Counts, Score
 from modeling_pnma import Argument, load
 from modeling_pnma.layout import Layout
 from modeling_pnma.memory import sentence_digest
-from modeling_pnma.training import activations, base_phase, memory_phase
+from modeling_pnma.training import base_phase, state_memory
+from modeling_pnma.training.batches import SentenceBatches
 from modeling_pnma.training.loop import Phase, epoch_steps
 from modeling_pnma.training.optimisation import rate_factor
 from modeling_pnma.training.recipe import Schedule
@@ -43,20 +44,25 @@ def test_every_encoder_shape_trains_and_reloads(shape, tuning, toy_files, tmp_pa
 
     record = record_of(output)["train"]
     pnma("evaluate", toy_files["spans"][3], "--model", output, "--json")
-    assert json.loads(capsys.readouterr().out)["f1"] == max(epoch["dev_f1"] for epoch in record["history"])
+    assert (
+        json.loads(capsys.readouterr().out)["f1"]
+        == record["score"]["f1"]
+        >= max(epoch["dev_f1"] for epoch in record["history"])
+    )
     assert record["history"][1]["loss"] < record["history"][0]["loss"]
 
 
-def test_the_memory_phase_trains_only_its_own_head(base, adapted):
-    before, after = load_file(base / "model.safetensors"), load_file(adapted / "model.safetensors")
-    assert not changed_between(before, after)
+def test_the_memory_phase_trains_only_its_own_head(base, adapted, with_states):
+    before, default, after = (load_file(folder / "model.safetensors") for folder in (base, adapted, with_states))
+    assert not changed_between(before, after) and not changed_between(before, default)
     added = {name.removeprefix("memory_head.").split(".")[0] for name in after.keys() - before.keys()}
     assert added == {"rank_vectors", "classifier", "decoder"}
     assert after["memory_head.rank_vectors"].any()
     assert not torch.equal(after["memory_head.classifier.weight"], after["role_head.classifier.weight"])
 
 
-def test_entries_point_at_the_words_that_they_came_from(model):
+def test_entries_point_at_the_words_that_they_came_from(with_states):
+    model = load(with_states, device="cpu")
     train, memory = toy_corpus(150, 1), model.memory
     assert len(memory) == round(0.5 * sum(len(s.words) * len(s.frames) for s in train))
     by_digest = {sentence_digest(sentence.words): sentence for sentence in train}
@@ -64,28 +70,28 @@ def test_entries_point_at_the_words_that_they_came_from(model):
         sentence, predicate = by_digest[memory.sentences[entry].item()], memory.predicates[entry].item()
         layout = Layout.of([len(sentence.words)], [(0, predicate)], model.device)
         inputs = model.conditioning(model.embedder([sentence])[0], layout, [None])
-        state = model.stack(inputs, layout)[0, memory.words[entry]]
+        state = model.stack(inputs, layout)[0, int(memory.words[entry])]
         torch.testing.assert_close(memory.vectors[entry], state.detach(), atol=2e-3, rtol=0)
         frame = sentence.frames[sentence.predicates.index(predicate)]
         assert memory.tags[entry] == model.scheme.encode(frame, len(sentence.words))[memory.words[entry]]
 
 
 def test_training_words_get_no_neighbour_from_their_own_sentence(base, toy_files, tmp_path, monkeypatch):
-    checked = []
+    checked, cache_neighbours = [], state_memory.cache_neighbours
 
     def spy(run, sentences, states, *, training):
-        found = activations.cache_neighbours(run, sentences, states, training=training)
+        found = cache_neighbours(run, sentences, states, training=training)
         for number, sentence in enumerate(sentences if training else []):
             checked.append((run.model.memory.sentences[found([number])] != sentence_digest(sentence.words)).all())
         return found
 
-    monkeypatch.setattr(memory_phase, "cache_neighbours", spy)
-    pnma("adapt", "--model", base, *toy_files["spans"], "--epochs", 1, "--precision", "fp32", "--output", tmp_path)
+    monkeypatch.setattr(state_memory, "cache_neighbours", spy)
+    pnma("adapt", "--model", base, *toy_files["spans"], *STATES, "--epochs", 1, "--output", tmp_path)
     assert len(checked) == 150 and all(checked)
 
 
 def test_a_tiny_memory_works_and_being_worse_is_off_by_default(base, toy_files, tmp_path, capsys):
-    settings = ["--memory-fraction", 0.002, "--epochs", 1, "--precision", "fp32"]
+    settings = [*STATES, "--neighbours", 64, "--memory-fraction", 0.002, "--epochs", 1]
     pnma("adapt", "--model", base, *toy_files["spans"], *settings, "--output", tmp_path)
     model, record = load(tmp_path), record_of(tmp_path)["adapt"]
     assert len(model.memory) < model.config.neighbours == 64
@@ -95,9 +101,10 @@ def test_a_tiny_memory_works_and_being_worse_is_off_by_default(base, toy_files, 
     assert model.label_words(words) == load(base).label_words(words) != model.label_words(words, memory=True)
 
 
-def test_both_phases_learn_roles_on_heads(toy_files, tmp_path):
+@pytest.mark.parametrize("kind", [[], STATES])
+def test_both_phases_learn_roles_on_heads(kind, toy_files, tmp_path):
     pnma("train", *toy_files["heads"], *WORDS_ONLY, "--epochs", 10, "--output", tmp_path / "base")
-    settings = ["--neighbours", 4, "--memory-fraction", 1, "--precision", "fp32"]
+    settings = [*kind, "--neighbours", 4, "--memory-fraction", 1, "--precision", "fp32"]
     pnma("adapt", "--model", tmp_path / "base", *toy_files["heads"], *settings, "--output", tmp_path / "adapted")
     gold = toy_corpus(30, 7, "heads")
     for memory in (False, True):
@@ -133,7 +140,7 @@ def test_early_stopping_keeps_the_best_epoch(toy_files, tmp_path, monkeypatch):
         weights.append(run.model.role_head.classifier.weight.detach().cpu().clone())
         return Score("spans", roles={"ARG0": Counts(next(correct), 10, 10)})
 
-    monkeypatch.setattr(base_phase, "_evaluate", scripted_score)
+    monkeypatch.setattr(base_phase, "base_score", scripted_score)
     pnma("train", *toy_files["spans"], *WORDS_ONLY, "--epochs", 40, "--patience", 2, "--output", tmp_path)
     assert [epoch["dev_f1"] for epoch in record_of(tmp_path)["train"]["history"]] == pytest.approx([10, 50, 30, 40])
     saved = load_file(tmp_path / "model.safetensors")["role_head.classifier.weight"]
@@ -190,7 +197,9 @@ def test_corpora_that_do_not_fit_are_refused(base, toy_files, tmp_path):
 
 def test_an_epoch_has_every_sentence_once_in_batches_of_similar_length():
     sentences, schedule = toy_corpus(400, 0), Schedule(batch_size=100)
-    first, second = (epoch_steps(Phase(sentences, None, None, []), schedule, epoch, width=3) for epoch in (0, 1))
+    first, second = (
+        epoch_steps(Phase(SentenceBatches(sentences, schedule), *[None] * 4), 0, epoch, width=3) for epoch in (0, 1)
+    )
     batches = [[sentences[n] for n in batch] for step in first for batch in step]
     assert first != second and sorted(n for step in first for batch in step for n in batch) == list(range(400))
     assert all(sum(len(s.words) * max(len(s.frames), 1) for s in batch) <= 100 for batch in batches)

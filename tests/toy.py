@@ -31,6 +31,7 @@ SMALL = [
     "--precision",
     "fp32",
 ]
+STATES = ["--memory-kind", "states", "--neighbours", 8, "--epochs", 3, "--learning-rate", 4e-4, "--precision", "fp32"]
 
 
 def toy_sentence(rng, style):
@@ -126,3 +127,7 @@ def spans_of(scheme, tags):
         if (role := scheme.roles[tag]) is not None:
             found.append((role, found.pop()[1] if scheme.names[tag].startswith("I-") else position, position + 1))
     return found
+
+
+def frames_of(decoder, emissions, layout):
+    return decoder.spans(emissions, layout).frames(layout, decoder.scheme)

@@ -1,4 +1,4 @@
-"""What the memory changes, counted over each word under each annotated predicate, as the paper counts."""
+"""What the memory changes, counted over what it holds: annotated arguments, or as in the paper all words."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -11,9 +11,10 @@ from torch import Tensor
 from dataset_scripts.scoring import score
 
 from ..errors import PnmaError
+from ..memory import UNLABELLED
 from ..model import PnmaModel
 from ..predicates import sense_of
-from ..readings import Reading, read_frames
+from ..readings import Neighbourhood, Reading, read_frames
 from ..records import Frame, Sentence
 from ..search import MISSING
 from ..tags import OUTSIDE
@@ -36,16 +37,16 @@ def analyse(model: PnmaModel, corpus: Sequence[Sentence]) -> dict[str, Any]:
     tally = _Tally(model, model.memory.tags.cpu(), model.memory.vectors.cpu())
     decoded: dict[str, dict[tuple[int, int], Frame]] = {"without_memory": {}, "with_memory": {}}
     for reading in read_frames(model, gold):
-        assert reading.neighbourhood is not None
         tally.add(gold[reading.sentence], reading)
         decoded["without_memory"][reading.sentence, reading.given.predicate] = reading.base
-        decoded["with_memory"][reading.sentence, reading.given.predicate] = reading.neighbourhood.frame
+        decoded["with_memory"][reading.sentence, reading.given.predicate] = reading.adapted
     scores = {
         name: score(gold, [s.with_frames([frames[n, p] for p in s.predicates], s.style) for n, s in enumerate(gold)])
         for name, frames in decoded.items()
     }
     return {
         "score": scores["with_memory"].name,
+        "unit": "arguments" if model.config.memory_kind == "arguments" else "words",
         "f1": {name: result.f1 for name, result in scores.items()},
         **tally.to_dict(),
     }
@@ -65,45 +66,51 @@ class _Tally:
         scheme, found = self.model.scheme, reading.neighbourhood
         assert found is not None
         length = len(sentence.words)
-        right = scheme.names_of(reading.given, length)
-        base, adapted = (scheme.names_of(frame, length) for frame in (reading.base, found.frame))
+        right, base, adapted = (
+            self._tags(frame, length, found) for frame in (reading.given, reading.base, reading.adapted)
+        )
         # A tag that the model lacks is never right, and no neighbour has it.
-        wanted = torch.tensor([scheme.ids.get(name, -1) for name in right])
+        wanted = torch.tensor([scheme.ids.get(name, len(scheme)) for name in right], dtype=torch.long)
         agrees = (self.tags[found.entries] == wanted[:, None]) & (found.entries != MISSING)
         ranks, supports = ((agrees.byte().argmax(1) + 1) * agrees.any(1)).tolist(), agrees.sum(1).tolist()
         frequency = bisect_left(
             _FREQUENCY_BINS, self.model.vocabulary.lexicon.totals[sense_of(reading.given, sentence)]
         )
-        for word in range(length):
-            if right[word] == "B-V":  # given, not predicted
+        for row, (first, stop) in enumerate(found.places):
+            if right[row] == "B-V":  # given, not predicted
                 continue
-            outcome = OUTCOMES[base[word] == right[word], adapted[word] == right[word]]
+            outcome = OUTCOMES[base[row] == right[row], adapted[row] == right[row]]
             self.outcomes[outcome] += 1
-            self.ranks[base[word] == right[word], ranks[word]] += 1
-            self.cells[outcome, frequency, bisect_left(_SUPPORT_BINS, supports[word])] += 1
-            role, before, after = (self._role(names[word]) for names in (right, base, adapted))
+            self.ranks[base[row] == right[row], ranks[row]] += 1
+            self.cells[outcome, frequency, bisect_left(_SUPPORT_BINS, supports[row])] += 1
+            role, before, after = (self._role(names[row]) for names in (right, base, adapted))
             self.roles[role] += 1
             self.confusion[role, after] += 1
             self.confusion[role, before] -= 1
             if outcome not in self.views and role != OUTSIDE and length > 5:
-                tags = {"right": right[word], "without_memory": base[word], "with_memory": adapted[word]}
-                place = {"word": sentence.words[word], "predicate": sentence.words[reading.given.predicate]}
-                self.views[outcome] = place | tags | self._view(reading, word)
+                tags = {"right": right[row], "without_memory": base[row], "with_memory": adapted[row]}
+                place = {"word": sentence.text_of(first, stop), "predicate": sentence.words[reading.given.predicate]}
+                self.views[outcome] = place | tags | self._view(found, row)
+
+    def _tags(self, frame: Frame, length: int, found: Neighbourhood) -> list[str]:
+        """One for each row. An argument has a tag only if the frame has exactly its words."""
+        if self.model.config.memory_kind == "states":
+            return self.model.scheme.names_of(frame, length)
+        prefix, roles = "B-" * (self.model.config.style == "spans"), {a.words: a.role for a in frame.arguments}
+        return [prefix + roles[words] if words in roles else OUTSIDE for words in found.places]
 
     def _role(self, tag: str) -> str:
         return OUTSIDE if tag.startswith("<") else tag[2:] if tag.startswith(("B-", "I-")) else tag
 
-    def _view(self, reading: Reading, word: int) -> dict[str, Any]:
-        """The word before and after, and its neighbours, on their first two principal components."""
-        assert reading.neighbourhood is not None
-        entries = reading.neighbourhood.entries[word]
-        entries = entries[entries != MISSING]
-        points = torch.cat(
-            [reading.states[word, None], reading.neighbourhood.summed[word, None], self.vectors[entries]]
-        )
+    def _view(self, found: Neighbourhood, row: int) -> dict[str, Any]:
+        """The query, its neighbours and their weighted sum, on their first two principal components."""
+        present = found.entries[row] != MISSING
+        entries = found.entries[row, present]
+        vectors = self.vectors[entries]
+        points = torch.cat([found.queries[row, None], found.weights[row, None, present] @ vectors, vectors])
         points = points - points.mean(0)
         before, after, *neighbours = (points @ torch.linalg.svd(points, full_matrices=False).Vh[:2].T).tolist()
-        tags = [self.model.scheme.names[tag] for tag in self.tags[entries].tolist()]
+        tags = [None if tag == UNLABELLED else self.model.scheme.names[tag] for tag in self.tags[entries].tolist()]
         return {"before": before, "after": after, "neighbours": neighbours, "neighbour_tags": tags}
 
     def to_dict(self) -> dict[str, Any]:

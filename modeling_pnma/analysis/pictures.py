@@ -17,7 +17,7 @@ def ranks(data: dict[str, Any]) -> Figure:
         axes.bar(len(by_rank) + gap, 100 * none / total, color=_OTHER)
         ticks = sorted({1, *range(0, len(by_rank), 10)} - {0})
         axes.set_xticks([*ticks, len(by_rank) + gap], [*map(str, ticks), "none"])
-        axes.set(title=f"{name} ({sum(by_rank) + none:,} words)", xlabel="rank", ylabel="% of words")
+        axes.set(title=f"{name} ({sum(by_rank) + none:,} {data['unit']})", xlabel="rank", ylabel="percent")
     return figure
 
 

@@ -14,26 +14,27 @@ from . import pictures
 
 _STYLE = """body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
 svg { max-width: 100%; height: auto } td, th { padding: .2rem 1.5rem .2rem 0; text-align: left }"""
+_UNITS = {"arguments": "annotated arguments", "words": "words, each once for every predicate of its sentence"}
 _SECTIONS: list[tuple[str, str, Callable[[dict[str, Any]], Figure]]] = [
     (
         "Rank of the first neighbour with the right tag",
-        "The memory can mend a word only if some neighbour has its tag.",
+        "The memory can mend a label only if some neighbour has its tag.",
         pictures.ranks,
     ),
     (
         "Confusion with memory, minus confusion without",
-        "Words of the commonest roles. Green is better: more on the diagonal, or fewer off it.",
+        "For the commonest roles. Green is better: more on the diagonal, or fewer off it.",
         pictures.confusion,
     ),
     (
         "Predicate frequency and neighbourhood support",
-        "Words of each outcome.",
+        "Counts of each outcome.",
         pictures.frequency_and_support,
     ),
     (
-        "A word before and after adaptation",
-        "The first argument word found of each outcome, on the two principal components of its neighbourhood. "
-        "Green neighbours have the right tag.",
+        "Before and after adaptation",
+        "The first argument found of each outcome, and the weighted sum of its neighbours, on their first two "
+        "principal components. Green neighbours have the right tag.",
         pictures.views,
     ),
 ]
@@ -48,7 +49,8 @@ def report_page(data: dict[str, Any]) -> str:
         f"<title>What the memory does</title><style>{_STYLE}</style>",
         "<h1>What the memory does</h1>",
         f"<p>{escape(data['score'])}, gold predicates: F1 {data['f1']['with_memory']:.2f} with memory, "
-        f"{data['f1']['without_memory']:.2f} without. All counts below are of a word under one predicate.",
+        f"{data['f1']['without_memory']:.2f} without. "
+        f"All counts below are of {_UNITS[data['unit']]}.",
         f"<h2>Mended against broken</h2><table>{outcomes}</table>",
         *(f"<h2>{title}</h2><p>{note}<div>{_svg(draw, data)}</div>" for title, note, draw in _SECTIONS),
         f'<script type="application/json" id="data">{embedded}</script></html>',

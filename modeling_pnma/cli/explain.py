@@ -61,19 +61,19 @@ def _lines(sentence: Sentence, explanations: list["Explanation"]) -> Iterator[st
         yield f'  {sentence.words[explanation.predicate]}: {argument.role} "{argument.text}" ({verdict})'
         for example in explanation.examples:
             figures = f"distance {example.distance:5.2f}  weight {example.weight:.3f}"
-            yield f"    {example.tag:<12}{figures}  {'taught: ' * example.taught}{_excerpt(example)}"
+            yield f"    {example.tag or 'unlabelled':<12}{figures}  {'taught: ' * example.taught}{_excerpt(example)}"
     yield ""
 
 
 def _excerpt(example: "Example") -> str:
-    """The word in square brackets and its predicate between stars, each with some context."""
+    """The stored words in square brackets and its predicate between stars, each with some context."""
     if example.words is None:
         return f"sentence {example.sentence}, word {example.word}, predicate {example.predicate}"
     shown: list[str] = []
     for at, word in enumerate(example.words):
-        if min(abs(at - example.word), abs(at - example.predicate)) <= _CONTEXT_WORDS:
+        if min(abs(at - place) for place in (example.word, example.stop - 1, example.predicate)) <= _CONTEXT_WORDS:
             word = f"*{word}*" if at == example.predicate else word
-            shown.append(f"[{word}]" if at == example.word else word)
+            shown.append("[" * (at == example.word) + word + "]" * (at == example.stop - 1))
         elif shown[-1:] != ["…"]:
             shown.append("…")
     return " ".join(shown)

@@ -5,15 +5,16 @@ from typing import Any
 
 import torch
 
-from dataset_scripts.scoring import Score, score
-
-from ..labelling import LayerSource, label_batch
+from ..labelling import LayerSource
 from ..model import PnmaModel
 from ..records import Sentence
+from .batches import SentenceBatches
+from .calibration import calibrate
+from .evaluation import base_score
 from .features import cache_features
 from .loop import Phase
 from .new_model import new_model
-from .processes import own_share, say, total_score
+from .processes import on_main, say
 from .recipe import TrainRecipe
 from .run import Job, Run
 
@@ -39,32 +40,33 @@ def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None =
             _measure_layers(model, sentences[: len(numbers)], train_layers)
     adapter = _add_lora(model, recipe) if recipe.tuning == "lora" else None
 
+    batches = SentenceBatches(sentences, recipe, len(corpus.extra))
+
     def inputs(batch: list[int]) -> dict[str, Any]:
-        return {"layers": train_layers and train_layers(batch), "extra": sum(n >= len(numbers) for n in batch)}
+        return {
+            "sentences": batches.members(batch),
+            "layers": train_layers and train_layers(batch),
+            "extra": sum(n >= len(numbers) for n in batch),
+        }
 
     parts = [model.conditioning, model.stack, model.embedder.dropout, model.predicate_head]
     phase = Phase(
-        sentences=sentences,
+        batches=batches,
         inputs=inputs,
-        extra=len(corpus.extra),
-        evaluate=lambda: _evaluate(run, dev_layers),
+        terms=batches.frames,
+        evaluate=lambda: base_score(run, dev_layers),
         learning=[part for part in [*parts, None if recipe.tuning == "frozen" else encoder] if part is not None],
         encoder_learning_rate=recipe.encoder_learning_rate or _ENCODER_LEARNING_RATES[recipe.tuning],
     )
     record = run.learn(phase)
     if adapter is not None:
         adapter.merge_and_unload()
-    result = _evaluate(run, dev_layers)
+    if recipe.calibrate:
+        chosen = on_main(run.accelerator, lambda: calibrate(model, corpus.dev, dev_layers))
+        model.config.temperature, model.config.least_score = chosen
+    result = base_score(run, dev_layers)
     say(run.accelerator, f"{result.name}: development F1 {result.f1:.2f} with gold predicates")
     run.finish({"train": record | {"score": result.to_dict()}, "adapt_settings": adapt_settings or {}})
-
-
-def _evaluate(run: Run, layers: LayerSource | None) -> Score:
-    share = own_share(run.accelerator, len(run.corpus.dev))
-    gold = [run.corpus.dev[number] for number in share]
-    own_layers = layers and (lambda numbers: layers([share[number] for number in numbers]))
-    system = label_batch(run.model, [(sentence, sentence.predicates) for sentence in gold], False, own_layers)
-    return total_score(score(gold, [sentence for sentence in system if isinstance(sentence, Sentence)]))
 
 
 @torch.no_grad()

@@ -12,6 +12,7 @@ from ..encoder import TransformerEncoder
 from ..labelling import embedding_batches
 from ..records import Sentence
 from .cache import RowCache, digest, weights_digest
+from .run import Run
 
 # Raise it when the same encoder and words come to give other vectors.
 _FEATURE_VERSION = 1
@@ -38,3 +39,10 @@ def cache_features(
     row = torch.empty(encoder.layer_count, encoder.size, dtype=torch.bfloat16)
     encoder.eval()
     return RowCache(accelerator, folder, "features", keys, lengths, row, compute)
+
+
+def shared_features(run: Run, sentences: Sequence[Sentence]) -> RowCache | None:
+    """For the second phase. Its one pass needs no feature cache, but one that the first phase left saves that pass."""
+    if run.job.cache is None or run.model.embedder.encoder is None:
+        return None
+    return cache_features(run.accelerator, run.model.embedder, sentences, run.cache)

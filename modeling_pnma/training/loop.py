@@ -15,9 +15,7 @@ from torch import Tensor
 from dataset_scripts.scoring import Score
 
 from ..errors import PnmaError
-from ..layout import fill_batches
 from ..model import PnmaModel
-from ..records import Sentence
 from .optimisation import build_optimizer, rate_factor
 from .processes import progress, say
 from .recipe import Schedule
@@ -31,15 +29,15 @@ _USUAL_EPOCHS, _MOST_EPOCHS, _ENOUGH_STEPS = 12, 60, 2000
 class Phase:
     """What differs between the two phases. The parameters that require a gradient are trained."""
 
-    sentences: Sequence[Sentence]
-    # The model's cached inputs for the sentences with these numbers.
+    # An epoch's batches, as numbers of sentences or arguments, from its number and a seeded source of chance.
+    batches: Callable[[int, random.Random], list[list[int]]]
+    # For a batch: what the model is called with, and how many terms its loss has.
     inputs: Callable[[list[int]], dict[str, Any]]
+    terms: Callable[[list[int]], int]
     evaluate: Callable[[], Score]
     # The parts that have dropout on; the rest stays in evaluation mode.
     learning: Sequence[torch.nn.Module]
     encoder_learning_rate: float = 0.0
-    # So many of the last sentences are extra ones. Each epoch takes every second of them.
-    extra: int = 0
 
 
 @dataclass
@@ -57,14 +55,10 @@ class Progress:
         return scores.index(max(scores)) if scores else 0
 
 
-def epoch_steps(phase: Phase, schedule: Schedule, epoch: int, width: int) -> list[list[list[int]]]:
-    """Steps of `width` batches (fewer in the last), each of sentences of similar length and in the phase's order."""
-    sentences, main = phase.sentences, len(phase.sentences) - phase.extra
-    numbers = [*range(main), *range(main + epoch % 2, len(sentences), 2)]
-    shuffler = random.Random(f"{schedule.seed} {epoch}")
-    order = sorted(numbers, key=lambda number: (len(sentences[number].words), shuffler.random()))
-    costs = [max(len(s.frames), 1) * (len(s.words) if schedule.batch_unit == "words" else 1) for s in sentences]
-    batches = list(map(sorted, fill_batches(order, costs.__getitem__, schedule.batch_size)))
+def epoch_steps(phase: Phase, seed: int, epoch: int, width: int) -> list[list[list[int]]]:
+    """Steps of `width` batches, and fewer in the last."""
+    shuffler = random.Random(f"{seed} {epoch}")
+    batches = phase.batches(epoch, shuffler)
     shuffler.shuffle(batches)
     return [batches[start : start + width] for start in range(0, len(batches), width)]
 
@@ -76,13 +70,11 @@ class Loop:
         self.accelerator, self.model, self.phase = accelerator, model, phase
         self.schedule, self.workspace = schedule, workspace
         self.width = accelerator.num_processes * schedule.accumulation
-        steps = epoch_steps(phase, schedule, 0, self.width)
+        steps = epoch_steps(phase, schedule.seed, 0, self.width)
         self.epochs = schedule.epochs or min(max(_USUAL_EPOCHS, math.ceil(_ENOUGH_STEPS / len(steps))), _MOST_EPOCHS)
         self.patience = schedule.patience or max(self.epochs // 2, 3)
         # One divisor for all steps: dividing by a batch's own count would make long sentences weigh more.
-        self.frames_per_step = sum(
-            len(phase.sentences[n].frames) for step in steps for batch in step for n in batch
-        ) / len(steps)
+        self.terms_per_step = sum(phase.terms(batch) for step in steps for batch in step) / len(steps)
         self.trained = {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
         optimizer = build_optimizer(self.trained, schedule, phase.encoder_learning_rate)
         self.parallel, self.optimizer = accelerator.prepare(model, optimizer)
@@ -104,7 +96,7 @@ class Loop:
         self.model.eval()
         for part in self.phase.learning:
             part.train()
-        at, steps = self.at, epoch_steps(self.phase, self.schedule, self.at.epoch, self.width)
+        at, steps = self.at, epoch_steps(self.phase, self.schedule.seed, self.at.epoch, self.width)
         title = f"epoch {at.epoch + 1}/{self.epochs}"
         saved = time.monotonic()
         for batches in progress(
@@ -127,9 +119,9 @@ class Loop:
         for slot in slots:
             torch.manual_seed(hash((self.schedule.seed, self.at.epoch, self.at.step, slot)))
             # Every process must join every step, so one left without a batch repeats another's at no weight.
-            batch, weight = batches[slot % len(batches)], (slot < len(batches)) / self.frames_per_step
+            batch, weight = batches[slot % len(batches)], (slot < len(batches)) / self.terms_per_step
             with nullcontext() if slot == slots[-1] else accelerator.no_sync(self.parallel):
-                loss = weight * self.parallel([self.phase.sentences[n] for n in batch], **self.phase.inputs(batch))
+                loss = weight * self.parallel(**self.phase.inputs(batch))
                 # The processes' gradients are averaged, and their sum is wanted.
                 accelerator.backward(loss * accelerator.num_processes)
             total += loss.detach()

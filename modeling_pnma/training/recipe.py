@@ -41,6 +41,7 @@ class TrainRecipe(Schedule, Architecture):
     encoder_learning_rate: float = setting(0.0, "its peak learning rate; 0 for 4e-4 with lora and 3e-5 with full")
     lora_rank: int = setting(16, "rank of the LoRA matrices", least=1)
     standardise: bool = setting(True, "standardise each of the encoder's layers before mixing them")
+    calibrate: bool = setting(True, "fit the probabilities to the development data, and leave out unlikely arguments")
     cache_features: bool = setting(True, "run a frozen encoder once and keep its output on disk")
     elmo: str = setting("", "folder with ELMo's options and weights, to use in place of the encoder")
     vectors: str = setting("", "GloVe or word2vec text file")
@@ -50,11 +51,14 @@ class TrainRecipe(Schedule, Architecture):
 
 @dataclass(kw_only=True)
 class AdaptRecipe(Schedule):
-    epochs: int = setting(3, "passes over the corpus; 0 chooses by the corpus's size")
-    learning_rate: float = setting(4e-4, "peak learning rate")
-    weight_decay: float = setting(0.0, "weight decay")
-    memory_fraction: float = setting(0.15, "share of the training activations that the memory holds", most=1)
-    neighbours: int = setting(64, "K, the neighbours of each word", least=1, most=1024)
+    memory_kind: Literal["arguments", "states"] = setting(
+        "arguments", "annotated arguments that vote, or the PNMA paper's word states"
+    )
+    epochs: int = setting(5, "passes over the corpus; 0 chooses by the corpus's size")
+    batch_size: int = setting(1024, "arguments in one process's batch; for states, its size in the batch unit", least=1)
+    weight_decay: float = setting(0.1, "weight decay")
+    memory_fraction: float = setting(0.15, "share of the training states that a memory of states holds", most=1)
+    neighbours: int = setting(64, "K, the neighbours of each argument or word", least=1, most=1024)
     store_text: bool = setting(False, "keep the training sentences in the checkpoint, for explanations")
 
 

@@ -15,6 +15,7 @@ train:
   attention_hops: 10
   decoder: greedy
   boundary_tags: true
+  calibrate: false
   optimizer: adam
   learning_rate: 1.0e-3
   weight_decay: 0

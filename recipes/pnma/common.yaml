@@ -17,7 +17,9 @@ train:
   patience: 100
   batch_size: 32
   batch_unit: predicates
+  calibrate: false
 adapt:
+  memory_kind: states
   memory_fraction: 0.15
   neighbours: 64
   optimizer: adam

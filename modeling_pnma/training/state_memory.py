@@ -1,19 +1,66 @@
-"""The trained stack's states for a corpus, the memory that is drawn from them, and each state's neighbours."""
+"""The second phase of the PNMA paper: a memory of the stack's states, and each training state's neighbours in it."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from typing import Any
 
 import torch
 from accelerate.utils import broadcast
 from torch import Tensor
 
+from dataset_scripts.scoring import Score, score
+
+from ..decoding import find_spans
 from ..labelling import proposition_states
-from ..memory import Memory, sentence_digest
+from ..layout import Layout, fill_batches
+from ..memory import Memory, sentence_digest, state_entries
 from ..records import Sentence
 from ..search import train_lists
+from .batches import SentenceBatches
 from .cache import RowCache, digest
-from .features import cache_features
+from .calibration import with_frames
+from .features import shared_features
+from .loop import Phase
+from .processes import own_share, total_score
 from .run import Run
+
+_PAIRS_AT_ONCE = 4096
+
+
+def state_phase(run: Run, sentences: Sequence[Sentence], fraction: float) -> Phase:
+    model, dev = run.model, run.corpus.dev
+    states, dev_states = cache_states(run, sentences), cache_states(run, dev)
+    model.memory, model.config.memory_fraction = (
+        draw_memory(run, sentences, states, fraction).to(model.device),
+        fraction,
+    )
+    neighbours = cache_neighbours(run, sentences, states, training=True)
+    dev_neighbours = cache_neighbours(run, dev, dev_states, training=False)
+    numbers = [number for number, sentence in enumerate(sentences) if sentence.frames]
+    batches = SentenceBatches([sentences[number] for number in numbers], run.recipe)
+
+    def inputs(batch: list[int]) -> dict[str, Any]:
+        chosen = [numbers[n] for n in batch]
+        return {"sentences": batches.members(batch), "states": states(chosen).float(), "neighbours": neighbours(chosen)}
+
+    assert model.memory_head is not None
+    return Phase(
+        batches, inputs, batches.frames, lambda: state_score(run, dev_states, dev_neighbours), [model.memory_head]
+    )
+
+
+@torch.no_grad()
+def state_score(run: Run, states: RowCache, neighbours: RowCache | None) -> Score:
+    share = own_share(run.accelerator, len(run.corpus.dev))
+    gold, found = [run.corpus.dev[number] for number in share], []
+    order = sorted((n for n, sentence in enumerate(gold) if sentence.frames), key=lambda n: len(gold[n].words))
+    for batch in fill_batches(order, pair_counts(gold).__getitem__, _PAIRS_AT_ONCE):
+        propositions = [(at, predicate) for at, n in enumerate(batch) for predicate in gold[n].predicates]
+        layout = Layout.of([len(gold[n].words) for n in batch], propositions, run.model.device)
+        numbers = [share[n] for n in batch]
+        spans = find_spans(run.model, layout.pad(states(numbers).float()), layout, neighbours and neighbours(numbers))
+        found.append(([batch[at] for at, _ in propositions], layout, spans))
+    return total_score(score(gold, with_frames(run.model, gold, found)))
 
 
 def pair_counts(sentences: Sequence[Sentence]) -> list[int]:
@@ -22,10 +69,7 @@ def pair_counts(sentences: Sequence[Sentence]) -> list[int]:
 
 
 def cache_states(run: Run, sentences: Sequence[Sentence]) -> RowCache:
-    model = run.model
-    # One pass needs no feature cache, but one that the first phase left saves that pass.
-    shares_features = run.job.cache is not None and model.embedder.encoder is not None
-    layers = cache_features(run.accelerator, model.embedder, sentences, run.cache) if shares_features else None
+    model, layers = run.model, shared_features(run, sentences)
 
     def compute(numbers: range) -> Iterator[tuple[int, Tensor]]:
         part = sentences[numbers.start : numbers.stop]
@@ -54,14 +98,9 @@ def draw_memory(run: Run, sentences: Sequence[Sentence], states: RowCache, fract
         rows, length = chosen[bounds[number] : bounds[number + 1]] - starts[number], len(sentence.words)
         if len(rows):
             tags = torch.tensor([tag for frame in sentence.frames for tag in run.model.scheme.encode(frame, length)])
+            predicates = torch.tensor(sentence.predicates)[rows // length]
             entries.append(
-                {
-                    "vectors": states.rows[number][rows],
-                    "tags": tags[rows],
-                    "sentences": torch.full_like(rows, sentence_digest(sentence.words)),
-                    "predicates": torch.tensor(sentence.predicates)[rows // length],
-                    "words": rows % length,
-                }
+                state_entries(sentence.words, states.rows[number][rows], tags[rows], predicates, rows % length)
             )
     tensors = {name: torch.cat([entry[name] for entry in entries]) for name in entries[0]}
     # A GPU's sums differ in their last bits from run to run, and all processes need the same lists.

@@ -1,0 +1,195 @@
+"""The second phase of the default memory: learning keys for arguments, and how far to trust their votes."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from dataset_scripts.scoring import Score, score
+
+from ..argument_head import BASE_ALONE, ArgumentHead, argument_inputs
+from ..decoding import consult, find_spans, revisable
+from ..labelling import LayerSource, embedding_batches, proposition_states
+from ..layout import Layout
+from ..lexicon import lexicon_key
+from ..memory import Memory, lemma_digest, sentence_digest
+from ..model import PnmaModel
+from ..predicates import sense_of
+from ..records import Frame, Sentence
+from ..search import train_lists
+from ..spans import Spans
+from .cache import RowCache
+from .calibration import with_frames
+from .features import shared_features
+from .loop import Phase
+from .processes import on_main
+from .run import Run
+
+# So many arguments in a row of a batch have the same or neighbouring lemmas, so most meet others of their own.
+_RUN_OF_A_LEMMA = 32
+_KEYS_AT_ONCE = 4096
+
+
+@dataclass
+class Candidates:
+    """What the base found in a batch of development sentences."""
+
+    owners: list[int]  # each proposition's sentence
+    layout: Layout
+    spans: Spans
+    chosen: Tensor  # [spans] those that the memory may revise; the rest have one row for each of them
+    inputs: Tensor
+    lemmas: Tensor
+    answers: Tensor  # the annotated tag for exactly these words, or 0
+
+
+class ArgumentTraining:
+    def __init__(
+        self, run: Run, sentences: Sequence[Sentence], head: ArgumentHead, dev_layers: LayerSource | None
+    ) -> None:
+        self.run, self.model, self.head = run, run.model, head
+        self.pointers = _pointers(run.model, sentences)
+        self.inputs = [row for rows in _cache_inputs(run, sentences).rows for row in rows.unbind()]
+        self.candidates = (
+            list(find_candidates(run.model, run.corpus.dev, dev_layers)) if run.accelerator.is_main_process else []
+        )
+
+    def phase(self) -> Phase:
+        return Phase(self._batches, self._step_inputs, len, self.evaluate, [self.head])
+
+    def _batches(self, epoch: int, shuffler: random.Random) -> list[list[int]]:
+        lemmas, size = self.pointers["lemmas"].tolist(), self.run.recipe.batch_size
+        ranks = {lemma: shuffler.random() for lemma in sorted(set(lemmas))}
+        order = sorted(range(len(lemmas)), key=lambda number: (ranks[lemmas[number]], shuffler.random()))
+        runs = [order[start : start + _RUN_OF_A_LEMMA] for start in range(0, len(order), _RUN_OF_A_LEMMA)]
+        shuffler.shuffle(runs)
+        order = [number for run in runs for number in run]
+        return [order[start : start + size] for start in range(0, len(order), size)]
+
+    def _inputs(self, numbers: Sequence[int]) -> Tensor:
+        return torch.stack([self.inputs[number] for number in numbers]).to(self.model.device)
+
+    def _step_inputs(self, batch: list[int]) -> dict[str, Any]:
+        known = (self.pointers[name][batch].to(self.model.device) for name in ("tags", "lemmas", "sentences"))
+        return {"arguments": (self._inputs(batch), *known)}
+
+    def evaluate(self) -> Score:
+        """Also gives the model the memory and the mixing weights that go with the keys as they now are."""
+        result, mixing = on_main(self.run.accelerator, self._evaluate)
+        self.head.mixing.copy_(torch.tensor(mixing))
+        return result
+
+    @torch.no_grad()
+    def _evaluate(self) -> tuple[Score, list[float]]:
+        # Sorted by lemma, and at random within one, because only a lemma's first entries are searched.
+        order = torch.randperm(len(self.inputs), generator=torch.Generator().manual_seed(self.run.recipe.seed))
+        order = order[self.pointers["lemmas"][order].argsort(stable=True)]
+        keys = torch.cat([self.head.keys(self._inputs(part.tolist())) for part in order.split(_KEYS_AT_ONCE)])
+        centroids, lists = train_lists(keys, self.run.recipe.seed)
+        pointers = {name: tensor[order] for name, tensor in self.pointers.items()}
+        self.model.memory = Memory(vectors=keys, centroids=centroids, lists=lists, **pointers).to(self.model.device)
+        evidence = gather_evidence(self.model, self.candidates)
+        self.head.mixing.copy_(fit_mixing(self.head, evidence, self.candidates))
+        dev = self.run.corpus.dev
+        return score(dev, revised_sentences(self.model, dev, self.candidates, evidence)), self.head.mixing.tolist()
+
+
+def _arguments(model: PnmaModel, sentence: Sentence) -> list[tuple[Frame, int, int, int]]:
+    """Each annotated argument's frame, opening tag, first word and end."""
+    return [
+        (frame, model.scheme.opening(argument.role), *argument.words)
+        for frame in sentence.frames
+        for argument in frame.arguments
+        if argument.role in model.config.roles
+    ]
+
+
+def _pointers(model: PnmaModel, sentences: Sequence[Sentence]) -> dict[str, Tensor]:
+    rows = []
+    for sentence in sentences:
+        digest = sentence_digest(sentence.words)
+        for frame, *argument in _arguments(model, sentence):
+            # The lemma that the model gives such a predicate when it is right.
+            lemma = model.vocabulary.lexicon.lemma(sense_of(frame, sentence))
+            topic = lemma if model.predicate_head else lexicon_key(sentence.words[frame.predicate])
+            rows.append((digest, lemma_digest(topic), frame.predicate, *argument))
+    names = ("sentences", "lemmas", "predicates", "tags", "words", "stops")
+    return dict(zip(names, torch.tensor(rows).unbind(1), strict=True))
+
+
+def _cache_inputs(run: Run, sentences: Sequence[Sentence]) -> RowCache:
+    model, layers = run.model, shared_features(run, sentences)
+    arguments = [_arguments(model, sentence) for sentence in sentences]
+
+    @torch.no_grad()
+    def compute(numbers: range) -> Iterator[tuple[int, Tensor]]:
+        for batch in embedding_batches(sentences, (n for n in numbers if arguments[n]), model.device):
+            members = [sentences[number] for number in batch]
+            words, _ = model.embedder(members, layers and layers(batch))
+            found = [(at, frame.predicate, *span) for at, n in enumerate(batch) for frame, _, *span in arguments[n]]
+            layout = Layout.of([len(member.words) for member in members], [row[:2] for row in found], model.device)
+            firsts, stops = torch.tensor([row[2:] for row in found], device=model.device).unbind(1)
+            inputs = argument_inputs(words, layout, torch.arange(len(found), device=model.device), firsts, stops)
+            yield from zip(batch, inputs.half().cpu().split([len(arguments[n]) for n in batch]), strict=True)
+
+    places = [[(frame.predicate, *span) for frame, _, *span in own] for own in arguments]
+    keys = [(run.model_digest, s.words, s.lemmas, s.pos, own) for s, own in zip(sentences, places, strict=True)]
+    row = torch.empty(3 * model.embedder.size + 2, dtype=torch.float16)
+    return RowCache(run.accelerator, run.cache, "arguments", keys, list(map(len, arguments)), row, compute)
+
+
+@torch.no_grad()
+def find_candidates(
+    model: PnmaModel, sentences: Sequence[Sentence], layers: LayerSource | None = None
+) -> Iterator[Candidates]:
+    for batch in proposition_states(model, sentences, layers):
+        spans = find_spans(model, batch.states, batch.layout)
+        chosen, owners = revisable(model, spans), [number for number, _ in batch.frames]
+        places = [part[chosen] for part in (spans.rows, spans.firsts, spans.stops)]
+        right = {
+            (row, *span): tag
+            for row, (number, own) in enumerate(batch.frames)
+            for frame, tag, *span in _arguments(model, sentences[number])
+            if frame.predicate == own.predicate
+        }
+        answers = [right.get(place, 0) for place in zip(*(part.tolist() for part in places), strict=True)]
+        yield Candidates(
+            owners, batch.layout, spans, chosen, *batch.argument_queries(*places), spans.tags.new_tensor(answers)
+        )
+
+
+def gather_evidence(model: Any, candidates: list[Candidates]) -> list[Tensor]:
+    return [
+        model.memory_head.evidence(model.memory, consult(model, c.inputs, c.lemmas)[1], c.spans.scores[c.chosen])
+        for c in candidates
+    ]
+
+
+def fit_mixing(head: ArgumentHead, evidence: list[Tensor], candidates: list[Candidates]) -> Tensor:
+    """The likeliest weights. Their prior is the base alone, which is what remains on a very small corpus."""
+    joined, answers = torch.cat(evidence), torch.cat([batch.answers for batch in candidates])
+    prior = joined.new_tensor(BASE_ALONE)
+    mixing = prior.clone().requires_grad_()
+    optimizer = torch.optim.LBFGS([mixing], max_iter=40, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        surprise = torch.nn.functional.nll_loss(head.beliefs(joined, mixing), answers, reduction="sum")
+        total = (surprise + (mixing - prior).square().sum()) / max(len(answers), 1)
+        (mixing.grad,) = torch.autograd.grad(total, mixing)
+        return total
+
+    optimizer.step(loss)
+    return mixing.detach()
+
+
+def revised_sentences(
+    model: Any, sentences: Sequence[Sentence], candidates: list[Candidates], evidence: list[Tensor]
+) -> list[Sentence]:
+    found = [
+        (batch.owners, batch.layout, model.memory_head.revised(batch.spans, batch.chosen, own))
+        for batch, own in zip(candidates, evidence, strict=True)
+    ]
+    return with_frames(model, sentences, found)
