@@ -1,6 +1,8 @@
 """Speed and F1 through each interface, beside two baselines: python benchmarks/speed.py CORPUS"""
 
 import argparse
+import copy
+import math
 import random
 import statistics
 import time
@@ -17,10 +19,11 @@ from baselines import PassPerPredicate, PassPerSentence
 
 from dataset_scripts import read_sentences
 from dataset_scripts.scoring import score
-from modeling_pnma import PnmaModel, SemanticRolePipeline, Sentence, load
+from modeling_pnma import PnmaModel, SemanticRolePipeline, Sentence, load, search
 from modeling_pnma.cli import main as pnma
 from modeling_pnma.cli.models import quiet_libraries
 from modeling_pnma.inference import has_bf16
+from modeling_pnma.memory import Memory
 from modeling_pnma.pretrained import pretrained_encoder
 
 Call = Callable[[list[Sentence]], Any]
@@ -36,6 +39,16 @@ def on_words(model: PnmaModel, given: bool = True, memory: bool | None = None) -
         return model.label_words([sentence.words for sentence in sentences], predicates, memory=memory)
 
     return call
+
+
+def with_larger_memory(model: PnmaModel, times: int) -> PnmaModel:
+    """Each entry is repeated with some noise, so only the time means anything."""
+    tensors = {name: t.repeat_interleave(times, 0) for name, t in model.memory.named_buffers()}
+    tensors["vectors"] = torch.nn.functional.normalize(tensors["vectors"] + 0.02 * torch.randn_like(tensors["vectors"]))
+    tensors["centroids"], tensors["lists"] = search.train_lists(tensors["vectors"], seed=0)
+    larger = copy.copy(model)
+    larger._modules = model._modules | {"memory": Memory(**tensors)}
+    return larger
 
 
 def baselines(model: PnmaModel) -> dict[str, Call]:
@@ -99,7 +112,7 @@ def floor_seconds(model: PnmaModel, sentences: list[Sentence]) -> tuple[float, f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
-    parser.add_argument("--model", help="a span model with a Hub encoder (default: the starter)")
+    parser.add_argument("--model", help="a span model with a Hub encoder and a memory (default: the starter)")
     parser.add_argument("--sentences", type=int, default=300, help="size of the random sample")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
@@ -114,12 +127,13 @@ def main() -> None:
     device = torch.cuda.get_device_name() if model.device.type == "cuda" else f"{torch.get_num_threads()} CPU threads"
     floor, rate = floor_seconds(model, sample)
     print(f"{device}, {rate:.0f} GFLOP/s; {len(sample)} sentences, {predicates} annotated predicates")
-    print(f"{'':36}{'predicates/s':>14}{'one sentence, ms':>18}{'F1':>8}")
-    print(f"{'arithmetic floor':36}{predicates / floor:14.1f}{1000 * floor_seconds(model, one)[0]:18.0f}")
+    print(f"{'':40}{'predicates/s':>14}{'one sentence, ms':>18}{'F1':>8}")
+    print(f"{'arithmetic floor':40}{predicates / floor:14.1f}{1000 * floor_seconds(model, one)[0]:18.0f}")
     scored = {
         "label_words": on_words(model),
         "label_words, no memory": on_words(model, memory=False),
-        "label_words, plain fp32 encoder": on_words(plain),
+        "label_words, ten times the memory": on_words(with_larger_memory(model, 10)),
+        "label_words, plain fp32, exact search": patch.dict(search.INDEXED_FROM, cpu=math.inf)(on_words(plain)),
         "label_words, finding predicates": on_words(model, given=False),
     }
     with TemporaryDirectory() as scratch:
@@ -128,7 +142,7 @@ def main() -> None:
             latency, _ = timed(partial(call, one), 9)
             seconds, result = timed(partial(call, sample), arguments.repeats)
             f1 = f"{score(sample, result).f1:.2f}" if name in scored else ""
-            print(f"{name:36}{predicates / seconds:14.1f}{1000 * latency:18.0f}{f1:>8}", flush=True)
+            print(f"{name:40}{predicates / seconds:14.1f}{1000 * latency:18.0f}{f1:>8}", flush=True)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,9 @@ class IndicatorInput(nn.Module):
         self.indicator = nn.Embedding(2, shape.indicator_size)
         self.size = word_size + shape.indicator_size
 
+    def per_word(self, words: Tensor) -> Tensor:
+        return words
+
     def forward(
         self, words: Tensor, layout: Layout, rolesets: Sequence[str | None], extra: Sequence[bool] = ()
     ) -> Tensor:
@@ -54,6 +57,11 @@ class PredicateInput(nn.Module):
         self.distance.weight = nn.Parameter(0.4 * sides + 0.1 * torch.randn_like(sides))
         self.norm = nn.LayerNorm(self.size)
 
+    def per_word(self, words: Tensor) -> Tensor:
+        """What `forward` takes: each word as an argument's word, and beside that as a predicate."""
+        hidden = self.hidden(words)
+        return torch.cat([self.word(hidden), hidden], 1)
+
     def forward(
         self, words: Tensor, layout: Layout, rolesets: Sequence[str | None], extra: Sequence[bool] = ()
     ) -> Tensor:
@@ -63,9 +71,8 @@ class PredicateInput(nn.Module):
         bags = [self.role_clues.get(roleset or "", []) for roleset in rolesets]
         if any(extra):
             bags = [[*bag, _EXTRA] if marked else bag for bag, marked in zip(bags, extra, strict=True)]
-        words = self.hidden(words)
-        word = nn.functional.embedding(layout.words, self.word(words))
-        predicates = nn.functional.embedding(layout.words.gather(1, layout.predicates[:, None]), words)
+        word = nn.functional.embedding(layout.words, words[:, : self.size])
+        predicates = nn.functional.embedding(layout.words.gather(1, layout.predicates[:, None]), words[:, self.size :])
         shift, scale = (self.predicate(predicates) + self.clues(bags)[:, None]).chunk(2, dim=2)
         distance = self.distance(layout.distances.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
         return self.norm(word * (1 + scale) + shift + distance)

@@ -170,10 +170,11 @@ def _embed(model: Any, batch: list[Request], layers: Tensor | None) -> tuple[Ten
 def _states(model: Any, sentences: list[Sentence], frames: list[list[Frame]], words: Tensor) -> Iterator[StateBatch]:
     owned = [(number, frame) for number, found in enumerate(frames) for frame in found]
     lengths, budget = [len(sentence.words) for sentence in sentences], _PAIRS.get(words.device.type, _PAIRS["cpu"])
+    prepared = model.conditioning.per_word(words)
     for group in similar_lengths([lengths[number] for number, _ in owned], *budget):
         members = [owned[row] for row in group]
         layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in members], words.device)
-        inputs = model.conditioning(words, layout, [frame.roleset for _, frame in members])
+        inputs = model.conditioning(prepared, layout, [frame.roleset for _, frame in members])
         topics = [topic_of(frame, sentences[number]) for number, frame in members]
         yield StateBatch(members, topics, layout, words, inputs, model.stack(inputs, layout))
 

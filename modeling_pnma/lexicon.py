@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from os.path import commonprefix
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from .spelling import plain_word
 
@@ -17,6 +17,7 @@ _PARTICLE_REACH = 8
 _WORDS_REMEMBERED = 1 << 15
 _ROLESETS_BEHIND_A_CLUE = 30
 
+Found = TypeVar("Found")
 Edit = tuple[str, str]  # the ending to take off a word, and the one to put on
 
 
@@ -52,7 +53,15 @@ class Lexicon:
     first_sense: str | None = None  # what turns a new lemma into a roleset: ".01"; None without senses
 
     def __post_init__(self) -> None:
-        self._remembered: dict[str, dict[str, str]] = {}
+        self._remembered: dict[tuple[Any, ...], Any] = {}
+
+    def _once(self, find: Callable[..., Found], *arguments: Hashable) -> Found:
+        """Text repeats its words. Unlike `lru_cache`, this can be pickled with the model."""
+        if (found := self._remembered.get(key := (find.__name__, *arguments))) is None:
+            if len(self._remembered) >= _WORDS_REMEMBERED:
+                self._remembered.clear()
+            found = self._remembered[key] = find(*arguments)
+        return found
 
     @cached_property
     def totals(self) -> Counter[str]:
@@ -109,11 +118,7 @@ class Lexicon:
 
     def rolesets(self, word: str) -> dict[str, str]:
         """The word's own rolesets, each with the parts of speech that the frame files give it."""
-        if (found := self._remembered.get(word)) is None:
-            if len(self._remembered) >= _WORDS_REMEMBERED:
-                self._remembered.clear()
-            found = self._remembered[word] = self._find_rolesets(word)
-        return found
+        return self._once(self._find_rolesets, word)
 
     def _find_rolesets(self, word: str, as_unseen: bool = False) -> dict[str, str]:
         found = dict.fromkeys(() if as_unseen else self.counts.get(word, ()), "")
@@ -146,16 +151,28 @@ class Lexicon:
 
     def candidates(self, words: Sequence[str], position: int, own: str | None = None) -> dict[str, Evidence]:
         """The rolesets that a predicate may have here."""
-        word, found = words[position], {}
-        following = words[position + 1 : position + 1 + _PARTICLE_REACH]
+        word, following = words[position], words[position + 1 : position + 1 + _PARTICLE_REACH]
+        present = tuple(
+            (particle, following.index(particle) + 1 if particle in following else 0)
+            for particle in self._once(self._particles, word)
+            if particle in words
+        )
+        return self._once(self._candidates, word, present, own)
+
+    def _particles(self, word: str) -> list[str]:
+        return sorted({particle for roleset in self.rolesets(word) for particle in roleset_words(roleset)[1:2]})
+
+    def _candidates(self, word: str, present: tuple[tuple[str, int], ...], own: str | None) -> dict[str, Evidence]:
+        """`present` has the word's particles that the sentence has, each with its distance if it follows closely."""
+        found, distances = {}, dict(present)
         for roleset, parts_of_speech in self.rolesets(word).items():
-            particles, distance = roleset_words(roleset)[1:], 0
+            particles = roleset_words(roleset)[1:]
+            distance = distances.get(particles[0], 0) if particles else 0
             if not particles:
                 place = "none"
-            elif particles[0] in following:
-                distance = following.index(particles[0]) + 1
+            elif distance:
                 place = str(_bucket(distance - 1))
-            elif roleset in self.counts.get(word, ()) and (particles[0] in word or particles[0] in words):
+            elif roleset in self.counts.get(word, ()) and (particles[0] in word or particles[0] in distances):
                 place = "elsewhere"
             else:
                 continue

@@ -202,7 +202,8 @@ class PnmaModel(PreTrainedModel):
         layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in frames], self.device)
         tags = torch.tensor([tag for number, frame in frames for tag in self.scheme.encode(frame, lengths[number])])
         if states is None:
-            inputs = self.conditioning(words, layout, [f.roleset for _, f in frames], [n >= main for n, _ in frames])
+            rolesets, is_extra = [frame.roleset for _, frame in frames], [number >= main for number, _ in frames]
+            inputs = self.conditioning(self.conditioning.per_word(words), layout, rolesets, is_extra)
         states = self.stack(inputs, layout) if states is None else layout.pad(states)
         emissions, head = self.emissions(states, layout, neighbours)
         return loss + head.decoder.loss(emissions, layout.pad(tags.to(self.device)), layout).float()

@@ -69,7 +69,7 @@ def test_entries_point_at_the_words_that_they_came_from(with_states):
     for entry in range(0, len(memory), 37):
         sentence, predicate = by_digest[memory.sentences[entry].item()], memory.predicates[entry].item()
         layout = Layout.of([len(sentence.words)], [(0, predicate)], model.device)
-        inputs = model.conditioning(model.embedder([sentence])[0], layout, [None])
+        inputs = model.conditioning(model.conditioning.per_word(model.embedder([sentence])[0]), layout, [None])
         state = model.stack(inputs, layout)[0, int(memory.words[entry])]
         torch.testing.assert_close(memory.vectors[entry], state.detach(), atol=2e-3, rtol=0)
         frame = sentence.frames[sentence.predicates.index(predicate)]

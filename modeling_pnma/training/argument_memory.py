@@ -130,7 +130,9 @@ def _cache_inputs(run: Run, sentences: Sequence[Sentence]) -> RowCache:
             members = [sentences[number] for number in batch]
             words, _ = model.embedder(members, layers and layers(batch))
             found = [(at, frame.predicate, *span) for at, n in enumerate(batch) for frame, _, *span in arguments[n]]
-            layout = Layout.of([len(member.words) for member in members], [row[:2] for row in found], model.device)
+            layout = Layout.of(
+                [len(member.words) for member in members], [(row[0], row[1]) for row in found], model.device
+            )
             firsts, stops = torch.tensor([row[2:] for row in found], device=model.device).unbind(1)
             inputs = argument_inputs(words, layout, torch.arange(len(found), device=model.device), firsts, stops)
             yield from zip(batch, inputs.half().cpu().split([len(arguments[n]) for n in batch]), strict=True)

@@ -58,7 +58,9 @@ def state_score(run: Run, states: RowCache, neighbours: RowCache | None) -> Scor
         propositions = [(at, predicate) for at, n in enumerate(batch) for predicate in gold[n].predicates]
         layout = Layout.of([len(gold[n].words) for n in batch], propositions, run.model.device)
         numbers = [share[n] for n in batch]
-        spans = find_spans(run.model, layout.pad(states(numbers).float()), layout, neighbours and neighbours(numbers))
+        spans = find_spans(
+            run.model, layout.pad(states(numbers).float()), layout, neighbours(numbers) if neighbours else None
+        )
         found.append(([batch[at] for at, _ in propositions], layout, spans))
     return total_score(score(gold, with_frames(run.model, gold, found)))
 
