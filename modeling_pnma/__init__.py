@@ -13,7 +13,17 @@ if TYPE_CHECKING:
     from .model import PnmaModel
     from .pipeline import SemanticRolePipeline
 
-__all__ = ["Argument", "Frame", "PnmaConfig", "PnmaError", "PnmaModel", "SemanticRolePipeline", "Sentence", "load"]
+__all__ = [
+    "STARTER",
+    "Argument",
+    "Frame",
+    "PnmaConfig",
+    "PnmaError",
+    "PnmaModel",
+    "SemanticRolePipeline",
+    "Sentence",
+    "load",
+]
 
 STARTER = Path(__file__).with_name("starter")
 

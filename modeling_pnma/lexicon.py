@@ -26,6 +26,10 @@ class Evidence(NamedTuple):
     # How many words after the predicate the roleset's particle stands; 0 if it has none there.
     particle: int = 0
 
+    def without_counts(self) -> "Evidence":
+        """For a source whose senses are not as frequent as the corpus's."""
+        return Evidence([clue for clue in self.clues if not clue.startswith(("with word", "overall"))], self.particle)
+
 
 def lexicon_key(word: str) -> str:
     return plain_word(word).lower()

@@ -183,8 +183,8 @@ class PnmaModel(PreTrainedModel):
     ) -> Tensor:
         """The summed training loss on annotated sentences.
 
-        The first phase may pass the encoder's cached `layers`, and how many of the last sentences are `extra` ones,
-        which teach only roles. The second passes `states` and `neighbours`, with one row for each word of each frame,
+        The first phase may pass the encoder's cached `layers`, and how many of the last sentences are `extra` ones.
+        The second passes `states` and `neighbours`, with one row for each word of each frame,
         or instead of sentences the `arguments` that a memory of those learns from.
         """
         if arguments:
@@ -195,8 +195,8 @@ class PnmaModel(PreTrainedModel):
         loss = torch.zeros((), device=self.device)
         if states is None:
             words, for_predicates = self.embedder(sentences, layers)
-            if self.predicate_head is not None and main:
-                loss = self.predicate_head.loss(for_predicates[: sum(lengths[:main])], sentences[:main])
+            if self.predicate_head is not None:
+                loss = self.predicate_head.loss(for_predicates, sentences, extra)
         if not frames:
             return loss
         layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in frames], self.device)

@@ -14,8 +14,12 @@ from .records import Frame, Sentence
 from .stacks import BiLstm
 
 _DROPOUT = 0.2
+# Below a half, because users can filter out a doubtful frame by its score but cannot get a missed one back.
+_LEAST_CHANCE = 0.4
 # Training hides the lexicon this often, or the head would not learn to judge a word that is not in it.
 _CLUE_DROPOUT = 0.4
+# Extra sentences may have predicates that the corpus would pass over, and mostly show no word that is none.
+_EXTRA_WEIGHT = 0.3
 
 
 def sense_of(frame: Frame, sentence: Sentence) -> str:
@@ -50,7 +54,9 @@ class PredicateHead(nn.Module):
         projected = self.projection(words)
         return projected if self.context is None else projected + self.context(projected, lengths)
 
-    def loss(self, words: Tensor, sentences: Sequence[Sentence]) -> Tensor:
+    def loss(self, words: Tensor, sentences: Sequence[Sentence], extra: int = 0) -> Tensor:
+        """The last `extra` sentences are from another source, which the lexicon has not counted."""
+        main = len(sentences) - extra
         keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
         states = self(words, [len(sentence) for sentence in keys])
         senses = [{frame.predicate: sense_of(frame, sentence) for frame in sentence.frames} for sentence in sentences]
@@ -59,13 +65,17 @@ class PredicateHead(nn.Module):
         judged = [sentence.coverage == "full" for sentence in sentences for _ in sentence.words]
         targets = torch.tensor([(bool(sense), bool(sense) or full) for sense, full in zip(own, judged, strict=True)])
         is_predicate, weight = targets.to(states.device, torch.float).unbind(1)
-        logits = self._detection_logits(states, keys, own)
+        counted = sum(map(len, keys[:main]))
+        logits = self._detection_logits(states, keys, own[:counted] + [None] * (len(own) - counted))
+        weight[counted:] *= _EXTRA_WEIGHT
         loss = nn.functional.binary_cross_entropy_with_logits(logits, is_predicate, weight, reduction="sum")
 
         rows, choices, answers = [], [], []
-        for start, sentence, found in zip(accumulate(map(len, keys), initial=0), keys, senses, strict=False):
+        for number, (start, found) in enumerate(zip(accumulate(map(len, keys), initial=0), senses, strict=False)):
             for position, sense in found.items():
-                candidates = self.lexicon.candidates(sentence, position, sense)
+                candidates = self.lexicon.candidates(keys[number], position, sense if number < main else None)
+                if number >= main:
+                    candidates = {name: evidence.without_counts() for name, evidence in candidates.items()}
                 if sense in candidates and len(candidates) > 1:
                     rows.append(start + position)
                     choices.append(candidates)
@@ -87,7 +97,9 @@ class PredicateHead(nn.Module):
         for start, sentence, given in zip(accumulate(map(len, keys), initial=0), keys, predicates, strict=False):
             if given is None:
                 here = chances[start : start + len(sentence)]
-                found.append([Frame(at, score=round(chance, 4)) for at, chance in enumerate(here) if chance > 0.5])
+                found.append(
+                    [Frame(at, score=round(chance, 4)) for at, chance in enumerate(here) if chance > _LEAST_CHANCE]
+                )
             else:
                 found.append([Frame(at, score=1.0) for at in given])
             for frame in found[-1]:

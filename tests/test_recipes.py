@@ -39,7 +39,8 @@ def vectors(tmp_path):
 def test_every_recipe_runs_both_phases(name, style, tmp_path, encoder, vectors):
     sections = read_recipe(RECIPES / name)
     train = sections["train"]
-    stand_ins = {"elmo": save_elmo(tmp_path), "vectors": vectors}
+    stand_ins = {"elmo": save_elmo(tmp_path), "vectors": vectors, "frames": tmp_path}
+    (tmp_path / "sell.xml").write_text('<frameset><roleset id="sell.01"/></frameset>')
     settings = [part for key, path in stand_ins.items() if key in train for part in (f"--{key}", path)]
     settings += [] if train.get("encoder") == "none" else ["--encoder", encoder]
     model, record = run_both_phases(tmp_path, style, "--recipe", RECIPES / name, "--stack-size", 16, *settings)
