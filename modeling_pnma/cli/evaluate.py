@@ -28,8 +28,9 @@ def run(arguments: argparse.Namespace) -> None:
             raise PnmaError(f"the corpus has roles on {styles.pop()}, and the model labels {model.config.style}")
         # What gold does not annotate is not scored, so it is not labelled either.
         wanted = [sentence for sentence in gold if sentence.coverage != "none"]
-        stream = model.label_sentences(wanted, find_predicates=arguments.find_predicates, memory=memory)
-        labelled = iter(list(with_progress(stream, len(wanted))))
+        # The input is counted, because the output comes in bursts.
+        counted = with_progress(wanted, len(wanted))
+        labelled = model.label_sentences(counted, find_predicates=arguments.find_predicates, memory=memory)
         return [sentence if sentence.coverage == "none" else next(labelled) for sentence in gold]
 
     model = load_model(arguments.model, arguments.device, arguments.precision)

@@ -1,0 +1,76 @@
+"""The model that ships in the package."""
+
+import json
+
+import pytest
+
+from modeling_pnma import STARTER, load
+from modeling_pnma.tags import NUMBERED_ROLE
+
+PINNED = {
+    "The baker sold two loaves.": {"sell.01": {"ARG0": "The baker", "ARG1": "two loaves"}},
+    "Yesterday the bridge was closed by the police.": {
+        "close.01": {"ARGM-TMP": "Yesterday", "ARG1": "the bridge", "ARG0": "by the police"}
+    },
+    "Maria promised to send us the drawings.": {
+        "promise.01": {"ARG0": "Maria", "ARG2": "to send us the drawings"},
+        "send.01": {"ARG0": "Maria", "ARG2": "us", "ARG1": "the drawings"},
+    },
+    "The ice melted quickly.": {"melt.01": {"ARG1": "The ice", "ARGM-MNR": "quickly"}},
+}
+# For each kind of hard input: predicates, how their rolesets begin, and arguments that they must have.
+HARD = {
+    "longer than the encoder's window": [("left", "leave.", {"ARG0": "Mara"})],
+    "copula": [("is", "be.", {"ARG1": "The soup", "ARG2": "cold"})],
+    "main verb that looks like an auxiliary": [("get", "get.", {"ARG0": "We", "ARG1": "water"})],
+    "auxiliaries": [("waiting", "wait.", {"ARG1": "she"})],
+    "words of many pieces": [("sank", "sink.", {})],
+    "repeated core role": [("called", "call.", {"ARG0": "They", "ARG1": "it"})],
+    "one verb twice": [("saw", "see.", {"ARG0": "I"}), ("saw", "see.", {"ARG0": "you"})],
+    "particle": [("turned", "turn_down.", {"ARG1": "the offer"})],
+    "offsets": [("sold", "sell.", {"ARG1": "the café"}), ("mind", "mind.", {"ARGM-NEG": "n’t"})],
+    "words that yield no pieces": [("waved", "wave.", {})],
+    "own tokens": [("re-elected", "reelect.", {"ARG0": "New York"})],
+    "unseen lemma": [("defenestrated", "defenestrate.", {"ARG1": "the piano"})],
+    "noun predicate": [("rejection", "reject.", {"ARG0": "The board's", "ARG1": "of the bid"})],
+    "markup": [("typed", "type.", {"ARG0": "She"})],
+    "no predicate": [],
+    "empty": [],
+}
+
+
+@pytest.fixture(scope="module")
+def labeller(starter):
+    return load(starter, device="cpu", precision="fp32")
+
+
+def texts(frame):
+    return {argument.role: argument.text for argument in frame.arguments}
+
+
+def test_it_is_small_and_holds_no_text():
+    assert sum(path.stat().st_size for path in STARTER.iterdir()) < 30e6
+    files = json.loads((STARTER / "config.json").read_text())["files"]
+    assert files.keys() == {"model.safetensors", "memory.safetensors", "vocabulary.json"}
+
+
+@pytest.mark.parametrize("text", PINNED)
+def test_frames(labeller, text):
+    (sentence,) = labeller.label(text)
+    assert labeller.uses_neighbours(None)
+    assert {frame.roleset: texts(frame) for frame in sentence.frames if frame.arguments} == PINNED[text]
+
+
+@pytest.mark.parametrize("kind", HARD)
+def test_hard_inputs(shared, labeller, kind):
+    cases = map(json.loads, (shared / "hard-inputs.jsonl").read_text(encoding="utf-8").splitlines())
+    case = next(case for case in cases if case["kind"] == kind)
+    sentences = labeller.label(case["text"]) if "text" in case else labeller.label_words([case["words"]])
+    found = [(s.words[frame.predicate], frame.roleset, texts(frame)) for s in sentences for frame in s.frames]
+    assert bool(found) == bool(HARD[kind])
+    for word, roleset, arguments in HARD[kind]:
+        assert any(w == word and r.startswith(roleset) and a.items() >= arguments.items() for w, r, a in found)
+    for frame in (frame for sentence in sentences for frame in sentence.frames):
+        numbered = [argument.role for argument in frame.arguments if NUMBERED_ROLE.fullmatch(argument.role)]
+        assert len(numbered) == len(set(numbered))
+        assert "words" in case or all(case["text"][a.start : a.end] == a.text for a in frame.arguments)
