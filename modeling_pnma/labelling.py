@@ -23,7 +23,7 @@ OnRefusal = Callable[[PnmaError], None]
 LayerSource = Callable[[list[int]], Tensor]
 
 # Words that are embedded at once.
-_WORDS = {"cpu": 4096, "cuda": 32768}
+_WORDS = {"cpu": 2048, "cuda": 32768}
 # Predicate-word pairs that go through the stack at once, and how many of them may be padding.
 _PAIRS = {"cpu": (4096, 400), "cuda": (131072, 131072)}
 # A stream is read this many embedding batches ahead, to find sentences of similar length.

@@ -19,7 +19,7 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     add("--recipe", type=Path, metavar="FILE", help="YAML file of settings")
     add("--train", nargs="+", required=True, metavar="FILE", help="annotated files, folders or globs")
     add("--dev", nargs="+", required=True, metavar="FILE", help="development data, which chooses the best epoch")
-    add("--extra", nargs="+", default=[], metavar="FILE", help="sentences from another source, to learn roles from")
+    add("--extra", nargs="+", default=[], metavar="FILE", help="annotated sentences from another source")
     add("--output", type=Path, required=True, metavar="DIR", help="the same command resumes a run that was killed")
     add("--format", choices=FORMATS, help="the corpus format (default: recognised from the content)")
     add("--cache", type=Path, metavar="DIR", help="keep cached features here, for later runs too")
