@@ -184,8 +184,8 @@ class PnmaModel(PreTrainedModel):
         """The summed training loss on annotated sentences.
 
         The first phase may pass the encoder's cached `layers`, and how many of the last sentences are `extra` ones.
-        The second passes `states` and `neighbours`, with one row for each word of each frame,
-        or instead of sentences the `arguments` that a memory of those learns from.
+        The second passes `arguments` alone, or for the paper's memory `states` and `neighbours`, with one row for each
+        word of each frame.
         """
         if arguments:
             assert isinstance(self.memory_head, ArgumentHead)

@@ -91,3 +91,9 @@ def test_parts_from_another_model_are_not_used(interrupted, base, tmp_path, caps
     with pytest.raises(SystemExit, match="1 records were refused"):
         pnma(*interrupted[:-1], base)
     assert "in.jsonl:1: no string" in capsys.readouterr().err
+
+
+def test_a_run_that_never_began_leaves_nothing(corpus, tmp_path):
+    with pytest.raises(SystemExit, match="abacus"):
+        pnma("label", "--input", corpus, "--output", tmp_path / "out.jsonl", "--device", "abacus")
+    assert list(tmp_path.iterdir()) == [corpus]

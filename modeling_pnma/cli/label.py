@@ -61,16 +61,12 @@ def run(arguments: argparse.Namespace) -> None:
         )
 
     if in_parts:
-        folder = parts_folder(output)
-        model = load_model(arguments.model, arguments.device or (state and str(state.device)), arguments.precision)
-        settings = [getattr(arguments, name) for name in ("field", "find_predicates", "memory")]
-        records = with_progress(
-            _records(arguments, sources, model), unit="records", shown=not state or state.is_main_process
-        )
-        label = partial(_label, arguments, model)
-        refusals = label_in_parts(
-            records, label, repr([model.config.to_json_string(), settings]), folder, output, state
-        )
+        with parts_folder(output) as folder:
+            model = load_model(arguments.model, arguments.device or (state and str(state.device)), arguments.precision)
+            job = repr([model.config.to_json_string(), arguments.field, arguments.find_predicates, arguments.memory])
+            shown = not state or state.is_main_process
+            records = with_progress(_records(arguments, sources, model), unit="records", shown=shown)
+            refusals = label_in_parts(records, partial(_label, arguments, model), job, folder, output, state)
     else:
         with open_output(arguments.output) as stream:
             model = load_model(arguments.model, arguments.device, arguments.precision)

@@ -5,6 +5,7 @@ import io
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, TextIO
@@ -28,13 +29,20 @@ def launched_state() -> Any:
     return PartialState(cpu=not uses_gpu(), timeout=timedelta(days=7))
 
 
-def parts_folder(output: Path) -> Path:
-    folder = output.with_name(f".{output.name}.parts")
+@contextmanager
+def parts_folder(output: Path) -> Iterator[Path]:
+    """A run that fails leaves the folder behind only if it has parts."""
+    folder = output.resolve().with_name(f".{output.name}.parts")
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
     except OSError as error:
         raise PnmaError(f"{output}: cannot write in the folder {output.parent}: {error.strerror}") from None
-    return folder
+    try:
+        yield folder
+    except BaseException:
+        with suppress(OSError):
+            folder.rmdir()
+        raise
 
 
 def label_in_parts(

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from huggingface_hub.errors import HfHubHTTPError
+    from huggingface_hub.errors import HTTPError
 
     model = load_model(arguments.model, "cpu")
     options = {name: getattr(arguments, name) for name in ("revision", "replace_card", "with_text")}
@@ -26,5 +26,5 @@ def run(arguments: argparse.Namespace) -> None:
         print(
             model.push_to_hub(arguments.repo, private=not arguments.public, commit_message=arguments.message, **options)
         )
-    except (HfHubHTTPError, ValueError) as error:
+    except (HTTPError, ValueError) as error:
         raise PnmaError(f"cannot push to {arguments.repo}: {error}") from None
