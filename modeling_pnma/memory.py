@@ -114,7 +114,8 @@ class Memory(nn.Module):
         )
         entries = firsts + torch.arange(max(_ENTRIES_OF_A_LEMMA, count), device=firsts.device)
         entries = entries.where(entries < stops, MISSING)
-        similarities = (nn.functional.embedding(entries.clamp(min=0), self.vectors) @ queries[..., None])[..., 0]
+        vectors = nn.functional.embedding(entries.clamp(min=0), self.vectors).float()
+        similarities = (vectors @ queries[..., None])[..., 0]
         return entries.gather(1, similarities.masked_fill(entries == MISSING, -torch.inf).topk(count).indices)
 
     @torch.no_grad()

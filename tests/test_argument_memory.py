@@ -113,3 +113,10 @@ def test_the_memory_mends_what_the_base_never_learnt(base, tmp_path):
 
 def test_sentences_without_arguments_need_no_neighbours(model):
     assert model.explain(model.label_words([["bread"]], [[0]], memory=True)) == [[]]
+
+
+def test_a_model_that_was_cast_to_bf16_still_labels(adapted, model):
+    words = [["Kim", "sold", "two", "loaves", "."]]
+    with torch.backends.mkldnn.flags(enabled=False):  # its LSTM needs bf16 in hardware
+        found = load(adapted, device="cpu").to(torch.bfloat16).label_words(words, memory=True)
+    assert roles(found[0]) == roles(model.label_words(words)[0])

@@ -21,6 +21,8 @@ Result = TypeVar("Result")
 
 
 def mixed_precision(wanted: str, on_gpu: bool) -> str:
+    if wanted == "bf16" and not on_gpu and not has_bf16(torch.device("cpu")):
+        raise PnmaError("this processor has no bf16, which the LSTM would need: leave --precision out")
     if wanted != "auto":
         return "no" if wanted == "fp32" else wanted
     # The launcher says "no" unless it was told otherwise, so only a positive choice of its counts.
