@@ -143,7 +143,9 @@ def _label(model: Any, batch: list[Request], memory: bool | None, layers: Tensor
         bonus = taught = None
         if uses_lessons:
             asked = [(sentences[number], frame) for number, frame in part.frames]
-            bonus, taught = model.lessons.bonus(part.inputs, asked, len(model.scheme), model.vocabulary.lexicon)
+            bonus, taught = model.lessons.bonus(
+                part.inputs, asked, part.topics, len(model.scheme), model.vocabulary.lexicon
+            )
         decoded = decode(model, part, model.uses_neighbours(memory), bonus, taught)
         for (_, frame), result in zip(part.frames, decoded, strict=True):
             frame.arguments, frame.predicate_words = result.arguments, result.predicate_words

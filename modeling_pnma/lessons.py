@@ -148,17 +148,22 @@ class Lessons:
         return self._topics
 
     def bonus(
-        self, inputs: Tensor, frames: Sequence[tuple[Sentence, Frame]], tag_count: int, lexicon: Lexicon
+        self,
+        inputs: Tensor,
+        frames: Sequence[tuple[Sentence, Frame]],
+        lemmas: list[str],
+        tag_count: int,
+        lexicon: Lexicon,
     ) -> tuple[Tensor, Tensor]:
         """[frames, width, tags] to add to these frames' scores, from the stack's inputs; [frames] which were taught."""
         is_taught = torch.zeros(len(frames), dtype=torch.bool, device=inputs.device)
         bonus = torch.zeros(*inputs.shape[:2], tag_count, device=inputs.device)
-        for row, (sentence, frame) in enumerate(frames):
+        for row, ((sentence, frame), lemma) in enumerate(zip(frames, lemmas, strict=True)):
             length, lesson = len(sentence.words), self.of(sentence)
             taught = next((f for f in lesson.frames if f.predicate == frame.predicate), None) if lesson else None
             if taught is not None:
                 bonus[row, range(length), taught.tags], is_taught[row] = _ORDER, True
-            elif (topic := self.topics.get(lemma := topic_of(frame, sentence))) is not None:
+            elif (topic := self.topics.get(lemma)) is not None:
                 weights, _ = topic.weights(inputs[row, :length], lexicon.lemma_totals[lemma])
                 bonus[row, :length] = _ADVICE * weights @ topic.errors.to(inputs.device)
         return bonus, is_taught

@@ -12,17 +12,17 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from .errors import PnmaError
 
 
-def pretrained_encoder(name: str, depth: float, **hub_options: Any) -> tuple[Any, Tokenizer]:
+def pretrained_encoder(name: str, depth: float) -> tuple[Any, Tokenizer]:
     """`depth` is the share of the layers to keep. The top ones serve the pretraining task and say little of roles."""
     try:
-        config = AutoConfig.from_pretrained(name, trust_remote_code=False, **hub_options)
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
         raise _unavailable(name, error) from None
     config.use_cache = False
     config.num_hidden_layers = max(round(depth * config.num_hidden_layers), 1)
     if getattr(config, "layer_types", None):
         config.layer_types = config.layer_types[: config.num_hidden_layers]
-    return fetch_encoder(name, config, **hub_options)
+    return fetch_encoder(name, config)
 
 
 def fetch_encoder(name: str, config: Any, **hub_options: Any) -> tuple[Any, Tokenizer]:
