@@ -1,6 +1,7 @@
 """A copy of the encoder's network that only runs forward, with its linear layers in the form that is fastest here."""
 
 import copy
+from collections.abc import Callable
 from typing import Any, Literal
 
 import torch
@@ -19,16 +20,21 @@ def has_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
-class _PackedLinear(nn.Module):
+def packed_product(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Callable[[Tensor], Tensor]:
     """oneDNN's product with weights that are laid out once. A plain layer lays them out anew in every call."""
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().to(dtype).contiguous(), 64)
+    shift = None if bias is None else bias.detach().to(dtype)
+    return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs.to(dtype), packed, shift, "none", [], "")
 
-    def __init__(self, linear: nn.Linear) -> None:
+
+class _PackedLinear(nn.Module):
+    def __init__(self, linear: nn.Linear, dtype: torch.dtype) -> None:
         super().__init__()
         self.weight, self.bias = linear.weight, linear.bias
-        self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 64)
+        self.product = packed_product(linear.weight, linear.bias, dtype)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
+        return self.product(inputs)
 
 
 class ForwardCopy:
@@ -38,11 +44,13 @@ class ForwardCopy:
         self.source, self.device = self.source_of(original, precision), original.device
         suits = has_bf16(self.device) and original.config.hidden_size >= _LEAST_WIDTH_FOR_BF16
         self.in_bf16 = precision == "bf16" or (precision == "auto" and suits)
-        packs = self.device.type == "cpu" and original.dtype == torch.float32 and torch.backends.mkldnn.is_available()
+        dtype = torch.bfloat16 if self.in_bf16 else original.dtype
+        native = dtype == torch.float32 or (self.in_bf16 and has_bf16(self.device))
+        packs = native and self.device.type == "cpu" and torch.backends.mkldnn.is_available()
         replacements: dict[int, Any] = {id(tensor): tensor for tensor in (*original.parameters(), *original.buffers())}
         for module in original.modules():
             if type(module) is nn.Linear and (self.in_bf16 or packs):
-                replacements[id(module)] = copy.deepcopy(module).bfloat16() if self.in_bf16 else _PackedLinear(module)
+                replacements[id(module)] = _PackedLinear(module, dtype) if packs else copy.deepcopy(module).bfloat16()
         self.network = copy.deepcopy(original, replacements).eval()
 
     @staticmethod

@@ -13,6 +13,7 @@ from .calibration import calibrate
 from .evaluation import base_score
 from .features import cache_features
 from .loop import Phase
+from .lora import add_lora
 from .new_model import new_model
 from .processes import on_main, say
 from .recipe import TrainRecipe
@@ -38,7 +39,9 @@ def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None =
             dev_layers = cache_features(run.accelerator, model.embedder, corpus.dev, run.cache)
         if recipe.standardise:
             _measure_layers(model, sentences[: len(numbers)], train_layers)
-    adapter = _add_lora(model, recipe) if recipe.tuning == "lora" else None
+    merge_lora = None
+    if recipe.tuning == "lora":
+        merge_lora = add_lora(model.get_submodule("embedder.encoder.transformer"), recipe, run.accelerator)
 
     batches = SentenceBatches(sentences, recipe, len(corpus.extra))
 
@@ -59,8 +62,8 @@ def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None =
         encoder_learning_rate=recipe.encoder_learning_rate or _ENCODER_LEARNING_RATES[recipe.tuning],
     )
     record = run.learn(phase)
-    if adapter is not None:
-        adapter.merge_and_unload()
+    if merge_lora is not None:
+        merge_lora()
     if recipe.calibrate:
         chosen = on_main(run.accelerator, lambda: calibrate(model, corpus.dev, dev_layers))
         model.config.temperature, model.config.least_score = chosen
@@ -78,12 +81,3 @@ def _measure_layers(model: PnmaModel, sentences: list[Sentence], cached: LayerSo
     model.embedder.mix.mean.copy_(mean)
     # The floor keeps a dimension that hardly varied in the sample from exploding on other text.
     model.embedder.mix.deviation.copy_(deviation.maximum(0.1 * deviation.mean(1, keepdim=True)).clamp(min=1e-6))
-
-
-def _add_lora(model: PnmaModel, recipe: TrainRecipe) -> Any:
-    """Changes the encoder's linear layers in place, until the returned adapter merges itself into them."""
-    from peft import LoraConfig, get_peft_model  # slow to import
-
-    torch.manual_seed(recipe.seed)
-    settings = LoraConfig(r=recipe.lora_rank, lora_alpha=2 * recipe.lora_rank, target_modules="all-linear")
-    return get_peft_model(model.get_submodule("embedder.encoder.transformer"), settings)
