@@ -26,6 +26,7 @@ from .labelling import OnRefusal, Request, label_stream, word_requests
 from .layout import Layout
 from .lessons import Lessons
 from .memory import Memory
+from .packing import unpacked
 from .pipeline import PIPELINE_ENTRY
 from .predicates import PredicateHead
 from .publishing import push
@@ -33,7 +34,7 @@ from .readings import require_memory
 from .records import Sentence
 from .splitting import split_text
 from .stacks import STACKS, MultiHopAttention
-from .storage import read_parts, unpacked, write_parts
+from .storage import read_parts, write_parts
 from .tags import TagScheme
 from .teaching import add_unlabelled, teach
 from .vocabulary import VOCABULARY_FILE, Vocabulary

@@ -1,22 +1,17 @@
-"""What a model writes beside its weights and reads back, and packed checkpoints, which lack the encoder."""
+"""What a model writes beside its weights and reads back."""
 
-import copy
 import json
 from pathlib import Path
 from typing import Any
 
-from safetensors.torch import load_file, save_file
-from transformers.utils import SAFE_WEIGHTS_NAME, cached_file
+from transformers.utils import cached_file
 
 from .card import CARD_FILE, RECORD_FILE, is_edited, model_card
-from .checkpoint import CONFIG_FILE, file_digest, staged
+from .checkpoint import CONFIG_FILE, file_digest
 from .errors import PnmaError
 from .lessons import LESSONS_FILE, Lessons
 from .memory import MEMORY_FILE, TEXTS_FILE, Memory
-from .pretrained import encoder_digest, fetch_encoder
 from .vocabulary import VOCABULARY_FILE
-
-_ENCODER = "embedder.encoder.transformer"
 
 
 def write_parts(model: Any, folder: Path) -> None:
@@ -62,32 +57,3 @@ def _optional_file(source: Any, name: str, hub_options: dict[str, Any]) -> bytes
     lenient = {"_raise_exceptions_for_missing_entries": False, "_raise_exceptions_for_connection_errors": False}
     path = cached_file(source, name, **lenient, **hub_options)
     return Path(path).read_bytes() if path else None
-
-
-def save_packed(model: Any, folder: Path) -> None:
-    """Without the encoder's weights, its tokenizer or any code."""
-    if not model.config.encoder_name:
-        raise PnmaError("only a model whose encoder came from the Hub can be packed")
-    packed, encoder = copy.copy(model), model.embedder.encoder
-    packed.config = config = copy.deepcopy(model.config)
-    config.encoder_digest = encoder_digest(encoder.transformer, encoder.tokenizer)
-    if encoder_digest(*fetch_encoder(config.encoder_name, config.encoder_config)) != config.encoder_digest:
-        raise PnmaError(f"this model's encoder is not {config.encoder_name} as published, so it cannot be left out")
-    weights = {name: tensor.clone() for name, tensor in model.state_dict().items() if not name.startswith(_ENCODER)}
-    with staged(folder) as scratch:
-        save_file(weights, scratch / SAFE_WEIGHTS_NAME)
-        write_parts(packed, scratch)
-        for code in scratch.glob("*.py"):
-            code.unlink()
-
-
-def unpacked(config: Any, files: dict[str, Path], hub_options: dict[str, Any]) -> dict[str, Any]:
-    """The arguments of `from_pretrained` that make a whole model of a packed checkpoint and its published encoder."""
-    name, config = config.encoder_name, copy.deepcopy(config)
-    options = {key: value for key, value in hub_options.items() if key not in ("revision", "subfolder")}
-    transformer, tokenizer = fetch_encoder(name, copy.deepcopy(config.encoder_config), **options)
-    if encoder_digest(transformer, tokenizer) != config.encoder_digest:
-        raise PnmaError(f"the encoder {name} is not the one that this model was trained on (its SHA-256 differs)")
-    config.encoder_digest = None
-    weights = {f"{_ENCODER}.{key}": value for key, value in transformer.state_dict().items() if "pooler." not in key}
-    return {"config": config, "tokenizer": tokenizer, "state_dict": weights | load_file(files[SAFE_WEIGHTS_NAME])}

@@ -9,8 +9,10 @@ import sys
 import threading
 
 import pytest
+import torch
 from hub import Hub, Repo
 from huggingface_hub import ModelCard, constants
+from safetensors.torch import load_file
 from toy import SMALL, pnma, roles, save_encoder, toy_corpus, write_corpus
 
 from modeling_pnma import Argument, Frame, PnmaError, Sentence, load
@@ -103,10 +105,10 @@ def test_a_card_has_its_metadata_and_runs_from_its_folder(settings, toy_files, t
 
 
 @pytest.fixture
-def whole(hub, encoder, toy_files, tmp_path):
+def whole(request, hub, encoder, toy_files, tmp_path):
     hub.repos["someone/encoder"] = Repo(private=False)
     hub.repos["someone/encoder"].commit(files_in(encoder))
-    settings = ["--encoder", "someone/encoder", "--epochs", 3]
+    settings = ["--encoder", "someone/encoder", "--epochs", 3, *getattr(request, "param", [])]
     pnma("train", *toy_files["spans"], *SMALL, *settings, "--output", tmp_path / "whole")
     return tmp_path / "whole"
 
@@ -120,6 +122,25 @@ def test_a_packed_model_labels_alike_and_saves_whole(whole, hub, tmp_path):
     assert model.label_words(WORDS) == load(whole, device="cpu").label_words(WORDS)
     model.save_pretrained(tmp_path / "again")
     assert files_in(tmp_path / "again") == files_in(whole)
+
+
+@pytest.mark.parametrize("whole", [["--tuning", "lora", "--lora-rank", 2, "--predicate-size", 1024]], indirect=True)
+def test_packing_keeps_lora_as_thin_factors_and_halves_large_matrices(whole, tmp_path):
+    pnma("pack", "--model", whole, "--output", tmp_path / "packed")
+    stored = load_file(tmp_path / "packed" / "model.safetensors")
+    assert [min(tensor.shape) for name, tensor in stored.items() if "transformer" in name] == [2] * 12
+    halved = {name for name, tensor in stored.items() if tensor.dtype == torch.float16}
+    assert "predicate_head.projection.0.weight" in halved
+    unpacked = load(tmp_path / "packed", device="cpu").state_dict()
+    for name, tensor in load(whole, device="cpu").state_dict().items():
+        torch.testing.assert_close(unpacked[name], tensor, rtol=1e-3 if name in halved else 0, atol=1e-6)
+
+
+@pytest.mark.parametrize("whole", [["--tuning", "full"]], indirect=True)
+def test_a_fully_tuned_encoder_cannot_be_left_out(whole, tmp_path):
+    with pytest.raises(SystemExit, match="cannot be left out"):
+        pnma("pack", "--model", whole, "--output", tmp_path / "packed")
+    assert not (tmp_path / "packed").exists()
 
 
 def test_a_packed_model_refuses_another_encoder(whole, hub, tmp_path):
