@@ -1,7 +1,10 @@
 import json
+import random
 import shutil
+from collections import Counter
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import pytest
 import torch
@@ -205,6 +208,14 @@ def test_an_epoch_has_every_sentence_once_in_batches_of_similar_length():
     assert all(sum(len(s.words) * max(len(s.frames), 1) for s in batch) <= 100 for batch in batches)
     padded = sum(len(batch) * max(len(s.words) for s in batch) for batch in batches)
     assert padded < 1.05 * sum(len(sentence.words) for sentence in sentences)
+    steps = sorted(sorted(len(sentences[n].words) for batch in step for n in batch) for step in first)
+    assert all(shorter[-1] <= longer[0] for shorter, longer in pairwise(steps))
+
+
+def test_three_epochs_have_each_extra_sentence_once():
+    batches = SentenceBatches(toy_corpus(30, 0), Schedule(batch_size=50), extra=10)
+    seen = Counter(n for epoch in range(3) for batch in batches(epoch, random.Random(0)) for n in batch)
+    assert seen == dict.fromkeys(range(20), 3) | dict.fromkeys(range(20, 30), 1)
 
 
 def test_the_papers_rate_halves_after_epochs_50_and_75():

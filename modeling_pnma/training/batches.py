@@ -13,13 +13,13 @@ from .recipe import Schedule
 class SentenceBatches:
     sentences: Sequence[Sentence]
     schedule: Schedule
-    # So many of the last sentences are extra ones. Each epoch takes every second of them.
+    # So many of the last sentences are extra ones. Each epoch takes every third of them.
     extra: int = 0
 
     def __call__(self, epoch: int, shuffler: random.Random) -> list[list[int]]:
         """Each has sentences of similar length, in the order of `sentences`."""
         sentences, main = self.sentences, len(self.sentences) - self.extra
-        numbers = [*range(main), *range(main + epoch % 2, len(sentences), 2)]
+        numbers = [*range(main), *range(main + epoch % 3, len(sentences), 3)]
         order = sorted(numbers, key=lambda number: (len(sentences[number].words), shuffler.random()))
         costs = [
             max(len(s.frames), 1) * (len(s.words) if self.schedule.batch_unit == "words" else 1) for s in sentences

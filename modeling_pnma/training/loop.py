@@ -56,11 +56,12 @@ class Progress:
 
 
 def epoch_steps(phase: Phase, seed: int, epoch: int, width: int) -> list[list[list[int]]]:
-    """Steps of `width` batches, and fewer in the last."""
+    """Steps of up to `width` neighbouring batches, which take about equally long, so that no process waits."""
     shuffler = random.Random(f"{seed} {epoch}")
     batches = phase.batches(epoch, shuffler)
-    shuffler.shuffle(batches)
-    return [batches[start : start + width] for start in range(0, len(batches), width)]
+    steps = [batches[start : start + width] for start in range(0, len(batches), width)]
+    shuffler.shuffle(steps)
+    return steps
 
 
 class Loop:
