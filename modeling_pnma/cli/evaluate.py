@@ -23,11 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     gold = read_corpus(arguments)
 
+    from ..labelling import check_requests  # imports torch
+
     def label(model: Any, memory: bool | None) -> list[Sentence]:
-        if styles := {sentence.style for sentence in gold if sentence.frames} - {model.config.style}:
-            raise PnmaError(f"the corpus has roles on {styles.pop()}, and the model labels {model.config.style}")
         # What gold does not annotate is not scored, so it is not labelled either.
         wanted = [sentence for sentence in gold if sentence.coverage != "none"]
+        check_requests(model, wanted)
         # The input is counted, because the output comes in bursts.
         counted = with_progress(wanted, len(wanted))
         labelled = model.label_sentences(counted, find_predicates=arguments.find_predicates, memory=memory)

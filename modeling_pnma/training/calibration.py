@@ -27,13 +27,14 @@ def calibrate(model: PnmaModel, dev: Sequence[Sentence], layers: LayerSource | N
     gold, own_layers = dev[::step], layers and (lambda numbers: layers([number * step for number in numbers]))
     batches = [([n for n, _ in b.frames], b.layout, b.states) for b in proposition_states(model, gold, own_layers)]
     config.least_score, found, errors = 0.0, {}, {}
-    for config.temperature in _TEMPERATURES:
-        spans = [(owners, layout, find_spans(model, states, layout)) for owners, layout, states in batches]
-        found[config.temperature] = spans
-        errors[config.temperature] = calibration_error(gold, with_frames(model, gold, spans))
+    for temperature in _TEMPERATURES:
+        config.temperature = temperature
+        found[temperature] = [(owners, layout, find_spans(model, states, layout)) for owners, layout, states in batches]
+        errors[temperature] = calibration_error(gold, with_frames(model, gold, found[temperature]))
     temperature, scores = min(errors, key=errors.__getitem__), {}
-    for config.least_score in _LEAST_SCORES:
-        scores[config.least_score] = score(gold, with_frames(model, gold, found[temperature])).f1
+    for least in _LEAST_SCORES:
+        config.least_score = least
+        scores[least] = score(gold, with_frames(model, gold, found[temperature])).f1
     return temperature, max(scores, key=scores.__getitem__)
 
 
