@@ -28,7 +28,7 @@ class PnmaConfig(PreTrainedConfig, Architecture):
     encoder_config: Any = None
     # Only in a packed checkpoint, whose encoder is fetched by name and must match it.
     encoder_digest: str | None = None
-    # How the encoder runs when labelling; auto is bf16 where the hardware has it.
+    # How the encoder runs when labelling; auto is what is fast on the hardware.
     precision: Precision = "auto"
     # Pieces that the encoder sees at once, its special tokens included.
     window: int = 510

@@ -7,6 +7,7 @@ from toy import SHAPES, save_encoder
 from transformers import AutoModel
 
 from modeling_pnma.encoder import TransformerEncoder, windows
+from modeling_pnma.int8 import has_int8
 
 
 @pytest.fixture(scope="module", params=SHAPES)
@@ -53,14 +54,17 @@ def test_invisible_words_do_not_disturb_the_others(encoder):
     torch.testing.assert_close(found, encoder([["Kim", "sold"]]), atol=1e-5, rtol=1e-4)
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-5), ("bf16", 0.05)])
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-5), ("bf16", 0.05), ("int8", 0.05)])
 def test_the_forward_copy_agrees_with_the_original_and_follows_it(encoder, precision, tolerance):
+    if precision == "int8" and not has_int8(torch.device("cpu")):
+        pytest.skip("the processor has no AVX2")
     sentences, fast = [["Kim", "sold", "bread"], ["the", "baker"] * 20], copy.deepcopy(encoder)
     fast.precision = precision
     for _ in range(2):
         expected = fast(sentences)  # with gradients on, the original runs
         with torch.no_grad():
-            found = fast(sentences)
+            with torch.autocast("cpu", torch.bfloat16):  # a caller's must not matter
+                found = fast(sentences)
             torch.testing.assert_close(found, expected, atol=tolerance, rtol=0)
             assert precision == "fp32" or not torch.equal(found, expected)
             for weight in fast.parameters():

@@ -39,9 +39,9 @@ HARD = {
 }
 
 
-@pytest.fixture(scope="module")
-def labeller(starter):
-    return load(starter, device="cpu", precision="fp32")
+@pytest.fixture(scope="module", params=["fp32", "auto"])
+def labeller(starter, request):
+    return load(starter, device="cpu", precision=request.param)
 
 
 def texts(frame):

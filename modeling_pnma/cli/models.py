@@ -26,8 +26,8 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
 def add_labelling_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_arguments(parser)
     add_memory_argument(parser)
-    summary = "how the encoder runs (default: bf16 where the hardware has it)"
-    parser.add_argument("--precision", choices=["auto", "fp32", "bf16"], help=summary)
+    summary = "how the encoder runs (default: auto, what is fast on this hardware)"
+    parser.add_argument("--precision", choices=["auto", "fp32", "bf16", "int8"], help=summary)
     parser.add_argument("--find-predicates", action="store_true", help="find them even where the input marks them")
 
 
