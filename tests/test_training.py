@@ -55,6 +55,34 @@ def test_every_encoder_shape_trains_and_reloads(shape, tuning, toy_files, tmp_pa
     assert record["history"][1]["loss"] < record["history"][0]["loss"]
 
 
+def test_training_can_start_from_a_model_and_leaves_its_memory_behind(adapted, toy_files, encoder, tmp_path):
+    source = shutil.copytree(adapted, tmp_path / "earlier")
+    earlier = record_of(source)
+    earlier["train"]["credits"] = {"bakery": "By the baker"}
+    (source / "training.json").write_text(json.dumps(earlier))
+    settings = ["--encoder", encoder, "--tuning", "lora", "--epochs", 1, "--learning-rate", 0, "--stack-dropout", 0.05]
+    pnma("train", *toy_files["spans"], *SMALL, *settings, "--start-from", source, "--output", tmp_path / "out")
+    changed = changed_between(*(load_file(folder / "model.safetensors") for folder in (tmp_path / "out", source)))
+    assert changed and all(name.startswith("embedder.encoder.") for name in changed)
+    assert load(tmp_path / "out").memory is None
+    card = (tmp_path / "out" / "README.md").read_text()
+    assert "start_from: earlier" in card and "By the baker" in card and str(tmp_path) not in card
+
+
+def test_a_model_to_start_from_must_fit(base, toy_files, encoder, tmp_path):
+    other_corpus = write_corpus(tmp_path / "other.jsonl", toy_corpus(20, 5))
+    for settings, cause in [
+        (["--stack-size", 9], "its stack_size is"),
+        (["--encoder-depth", 1], "another size, depth or vocabulary"),
+        (["--encoder", save_encoder(tmp_path / "bert", "bert")], "another size, depth or vocabulary"),
+        (["--train", other_corpus], "trained with other --train"),
+    ]:
+        with pytest.raises(SystemExit, match=cause):
+            common = [*toy_files["spans"], *SMALL, "--encoder", encoder, "--start-from", base]
+            pnma("train", *common, *settings, "--output", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
 def test_the_memory_phase_trains_only_its_own_head(base, adapted, with_states):
     before, default, after = (load_file(folder / "model.safetensors") for folder in (base, adapted, with_states))
     assert not changed_between(before, after) and not changed_between(before, default)
@@ -213,7 +241,7 @@ def test_an_epoch_has_every_sentence_once_in_batches_of_similar_length():
 
 
 def test_three_epochs_have_each_extra_sentence_once():
-    batches = SentenceBatches(toy_corpus(30, 0), Schedule(batch_size=50), extra=10)
+    batches = SentenceBatches(toy_corpus(30, 0), Schedule(batch_size=50), extra=10, parts=3)
     seen = Counter(n for epoch in range(3) for batch in batches(epoch, random.Random(0)) for n in batch)
     assert seen == dict.fromkeys(range(20), 3) | dict.fromkeys(range(20, 30), 1)
 

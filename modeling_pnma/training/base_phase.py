@@ -8,6 +8,7 @@ import torch
 from ..labelling import LayerSource
 from ..model import PnmaModel
 from ..records import Sentence
+from ..storage import read_record
 from .batches import SentenceBatches
 from .calibration import calibrate
 from .evaluation import base_score
@@ -37,13 +38,13 @@ def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None =
         if recipe.tuning == "frozen" and recipe.cache_features:
             train_layers = cache_features(run.accelerator, model.embedder, sentences, run.cache)
             dev_layers = cache_features(run.accelerator, model.embedder, corpus.dev, run.cache)
-        if recipe.standardise:
+        if recipe.standardise and not recipe.start_from:
             _measure_layers(model, sentences[: len(numbers)], train_layers)
     merge_lora = None
     if recipe.tuning == "lora":
         merge_lora = add_lora(model.get_submodule("embedder.encoder.transformer"), recipe, run.accelerator)
 
-    batches = SentenceBatches(sentences, recipe, len(corpus.extra))
+    batches = SentenceBatches(sentences, recipe, len(corpus.extra), recipe.extra_parts)
 
     def inputs(batch: list[int]) -> dict[str, Any]:
         return {
@@ -62,6 +63,8 @@ def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None =
         encoder_learning_rate=recipe.encoder_learning_rate or _ENCODER_LEARNING_RATES[recipe.tuning],
     )
     record = run.learn(phase)
+    if recipe.start_from:
+        record["credits"] |= read_record(recipe.start_from).get("train", {}).get("credits", {})
     if merge_lora is not None:
         merge_lora()
     if recipe.calibrate:

@@ -13,13 +13,14 @@ from .recipe import Schedule
 class SentenceBatches:
     sentences: Sequence[Sentence]
     schedule: Schedule
-    # So many of the last sentences are extra ones. Each epoch takes every third of them.
+    # So many of the last sentences are extra ones. Each epoch takes one of their parts, in turn.
     extra: int = 0
+    parts: int = 1
 
     def __call__(self, epoch: int, shuffler: random.Random) -> list[list[int]]:
         """Each has sentences of similar length, in the order of `sentences`."""
         sentences, main = self.sentences, len(self.sentences) - self.extra
-        numbers = [*range(main), *range(main + epoch % 3, len(sentences), 3)]
+        numbers = [*range(main), *range(main + epoch % self.parts, len(sentences), self.parts)]
         order = sorted(numbers, key=lambda number: (len(sentences[number].words), shuffler.random()))
         costs = [
             max(len(s.frames), 1) * (len(s.words) if self.schedule.batch_unit == "words" else 1) for s in sentences

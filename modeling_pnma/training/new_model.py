@@ -1,6 +1,6 @@
 """An untrained model, from a recipe and a corpus."""
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -62,9 +62,27 @@ def new_model(recipe: TrainRecipe, corpus: Corpus) -> PnmaModel:
     model.load_state_dict(weights, strict=False)
     for name in weights:
         model.get_parameter(name).requires_grad_(False)
+    if recipe.start_from:
+        _take_weights(model, recipe.start_from)
     if parts:
         parts["transformer"].requires_grad_(recipe.tuning == "full")
     return model
+
+
+def _take_weights(model: Any, source: str) -> None:
+    """Rows of weights stand for words, roles and rolesets, so they mean nothing over other lists of those."""
+    earlier = PnmaModel.from_pretrained(source)
+    for name in ("style", "encoder_name", *(field.name for field in fields(Architecture) if field.type is not float)):
+        if (theirs := getattr(earlier.config, name)) != getattr(model.config, name):
+            raise PnmaError(f"--start-from {source}: its {name} is {theirs!r}, and this run's must be the same")
+    if (earlier.config.roles, asdict(earlier.vocabulary)) != (model.config.roles, asdict(model.vocabulary)):
+        raise PnmaError(f"--start-from {source}: it was trained with other --train, --dev, --frames or --vectors")
+    weights = {name: tensor for name, tensor in earlier.state_dict().items() if not name.startswith("memory_head.")}
+    shapes = [{name: tensor.shape for name, tensor in own.items()} for own in (weights, model.state_dict())]
+    pieces = [m.embedder.encoder.tokenizer.get_vocab() for m in (earlier, model) if m.config.encoder_config]
+    if shapes[0] != shapes[1] or pieces[:1] != pieces[1:]:
+        raise PnmaError(f"--start-from {source}: its encoder has another size, depth or vocabulary than this run's")
+    model.load_state_dict(weights)
 
 
 def _pretrained_encoder(name: str, depth: float, config: PnmaConfig) -> dict[str, Any]:

@@ -35,6 +35,8 @@ class Schedule:
 
 @dataclass(kw_only=True)
 class TrainRecipe(Schedule, Architecture):
+    start_from: str = setting("", "a model of the same shape and corpus, whose weights training begins with")
+    extra_parts: int = setting(3, "each epoch takes one of so many parts of the extra sentences", least=1)
     encoder: str = setting("FacebookAI/roberta-base", "Hub name or folder of the encoder; 'none' for none")
     encoder_depth: float = setting(0.67, "share of the encoder's layers that are kept, from the bottom", most=1)
     tuning: Literal["frozen", "lora", "full"] = setting("frozen", "how much of the encoder learns")

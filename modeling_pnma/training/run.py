@@ -19,7 +19,7 @@ from .processes import on_main, say, start_accelerator
 from .recipe import Schedule
 from .workspace import Workspace
 
-_PATH_SETTINGS = ("encoder", "elmo", "vectors", "frames")
+_PATH_SETTINGS = ("start_from", "encoder", "elmo", "vectors", "frames")
 
 
 @dataclass(kw_only=True)
