@@ -7,4 +7,3 @@ train:
   learning_rate: 1e-3
   extra_parts: 7
   epochs: 7
-  batch_size: 1500  # for each of two processes
