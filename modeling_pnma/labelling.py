@@ -1,6 +1,8 @@
 """The one path from sentences to frames: checking the input, batching it, and running the model's parts."""
 
+import ctypes
 import operator
+import platform
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -85,7 +87,11 @@ def label_stream(
 ) -> Iterator[Sentence]:
     """Labels in order and in bounded memory. With `on_refusal`, a refused sentence comes back unannotated."""
     budget = _LOOK_AHEAD * _WORDS.get(model.device.type, _WORDS["cpu"])
-    for chunk in fill_batches(enumerate(requests, start=1), lambda item: len(item[1][0].words) + 1, budget):
+    chunks = fill_batches(enumerate(requests, start=1), lambda item: len(item[1][0].words) + 1, budget)
+    for earlier, chunk in enumerate(chunks):
+        # Batches of ever new sizes leave holes in glibc's heap, which over a long stream would add up to a gigabyte.
+        if earlier and model.device.type == "cpu" and platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)
         accepted: dict[int, Request] = {}
         for number, (sentence, predicates) in chunk:
             try:

@@ -77,5 +77,5 @@ def unpacked(config: Any, files: dict[str, Path], hub_options: dict[str, Any]) -
         if f"{key}.left" in weights:
             weights[key] = weight.addmm(weights.pop(f"{key}.left"), weights.pop(f"{key}.right"))
         elif "pooler." not in key:
-            weights[key] = weight
+            weights[key] = weight.clone()  # a view would keep the whole published file mapped
     return {"config": config, "tokenizer": tokenizer, "state_dict": weights}
