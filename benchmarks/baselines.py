@@ -7,9 +7,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from modeling_pnma import PnmaModel, Sentence
-from modeling_pnma.crf import viterbi
-from modeling_pnma.encoder import PASS_PIECES
-from modeling_pnma.layout import similar_lengths
+from modeling_pnma.embedding.encoder import PASS_PIECES
+from modeling_pnma.embedding.layout import similar_lengths
+from modeling_pnma.roles.crf import viterbi
 
 
 class Baseline(nn.Module):

@@ -3,7 +3,8 @@
 import sys
 
 from dataset_scripts import read_sentences
-from modeling_pnma.tags import BOUNDARIES, OUTSIDE, head_tags
+from modeling_pnma.frames import OUTSIDE
+from modeling_pnma.roles.tags import BOUNDARIES, head_tags
 
 
 def main(path: str) -> None:

@@ -19,12 +19,13 @@ from baselines import PassPerPredicate, PassPerSentence
 
 from dataset_scripts import read_sentences
 from dataset_scripts.scoring import score
-from modeling_pnma import PnmaModel, SemanticRolePipeline, Sentence, load, search
+from modeling_pnma import PnmaModel, SemanticRolePipeline, Sentence, load
 from modeling_pnma.cli import main as pnma
 from modeling_pnma.cli.models import quiet_libraries
-from modeling_pnma.inference import has_bf16
-from modeling_pnma.memory import Memory
-from modeling_pnma.pretrained import pretrained_encoder
+from modeling_pnma.embedding.fast_encoder import has_bf16
+from modeling_pnma.embedding.pretrained import pretrained_encoder
+from modeling_pnma.memory import search
+from modeling_pnma.memory.store import Memory
 
 Call = Callable[[list[Sentence]], Any]
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from modeling_pnma.splitting import split_text
+from modeling_pnma.text.splitting import split_text
 
 Ranges = set[tuple[int, int]]
 

@@ -11,7 +11,7 @@ from dataset_scripts import read_sentences
 from dataset_scripts.scoring import score
 from dataset_scripts.scoring.bootstrap import paired_bootstrap
 from modeling_pnma import PnmaModel, Sentence, load
-from modeling_pnma.teaching import obstacle
+from modeling_pnma.memory.teaching import obstacle
 
 TAUGHT_SENTENCES, ROLESETS = 200, 350
 

@@ -3,7 +3,8 @@
 from itertools import groupby, pairwise
 from xml.etree.ElementTree import Element
 
-from modeling_pnma.records import Argument, Frame, Sentence
+from modeling_pnma.frames import Argument, Frame
+from modeling_pnma.records import Sentence
 
 # The frame files keep a few labels from older guidelines.
 _EWT_ROLES = {"ARGM-PNC": "ARGM-PRP", "R-C-ARG2": "R-ARG2"}

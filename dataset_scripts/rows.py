@@ -5,7 +5,8 @@ from typing import Any
 
 from datasets import Features, List, Value
 
-from modeling_pnma.records import Argument, Frame, Origin, Sentence
+from modeling_pnma.frames import Argument, Frame
+from modeling_pnma.records import Origin, Sentence
 
 _TEXT, _INDEX, _SCORE = Value("string"), Value("int64"), Value("float64")
 _RANGE = List(_INDEX)

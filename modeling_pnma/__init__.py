@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import PnmaError
-from .records import Argument, Frame, Sentence
+from .frames import Argument, Frame
+from .records import Sentence
 
 if TYPE_CHECKING:
     from .configuration import PnmaConfig

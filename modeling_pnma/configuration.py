@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Literal
 from transformers import AutoConfig, PreTrainedConfig
 
 from .architecture import Architecture
+from .embedding.fast_encoder import Precision
 from .errors import PnmaError
-from .inference import Precision
-from .records import Style
+from .frames import Style
 
 FORMAT_VERSION = 1
 
@@ -58,6 +58,3 @@ class PnmaConfig(PreTrainedConfig, Architecture):
         if isinstance(self.encoder_config, dict):
             self.encoder_config = AutoConfig.for_model(**self.encoder_config)
         super().__post_init__(**kwargs)
-
-
-PnmaConfig.register_for_auto_class()

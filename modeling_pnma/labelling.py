@@ -10,14 +10,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .decoding import StateBatch, decode
-from .embedder import table_keys
+from .embedding.embedder import table_keys
+from .embedding.layout import Layout, fill_batches, similar_lengths
 from .errors import PnmaError
-from .layout import Layout, fill_batches, similar_lengths
-from .lessons import as_taught, topic_of
-from .limits import MAX_PREDICATES, MAX_WORD_CHARACTERS, MAX_WORDS
-from .records import Frame, Sentence
-from .tags import NUMBERED_ROLE
+from .frames import NUMBERED_ROLE, Frame
+from .memory.decoding import StateBatch, decode
+from .memory.lessons import as_taught, topic_of
+from .records import Sentence
+from .text.limits import MAX_PREDICATES, MAX_WORD_CHARACTERS, MAX_WORDS
 
 # A sentence, and the positions of its predicates or None to have them found.
 Request = tuple[Sentence, Sequence[int] | None]

@@ -11,33 +11,33 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
 
-from .argument_head import ArgumentHead
-from .checkpoint import CONFIG_FILE, HUB_OPTIONS, TOKENIZER_FILE, staged, verified_files
-from .conditioning import CONDITIONINGS
 from .configuration import MemoryKind, PnmaConfig
-from .elmo import Elmo
-from .embedder import Embedder
-from .encoder import TransformerEncoder
+from .embedding.elmo import Elmo
+from .embedding.embedder import Embedder
+from .embedding.encoder import TransformerEncoder
+from .embedding.fast_encoder import Precision
+from .embedding.layout import Layout
 from .errors import PnmaError
-from .explanation import Explanation, explain
-from .heads import RoleHead, StateHead
-from .inference import Precision
+from .hub.checkpoint import CONFIG_FILE, HUB_OPTIONS, TOKENIZER_FILE, staged, verified_files
+from .hub.export import AUTO_MAP, CODE_FILE, PIPELINE_ENTRY, shipped_code
+from .hub.packing import unpacked
+from .hub.publishing import push
+from .hub.storage import read_parts, write_parts
 from .labelling import OnRefusal, Request, label_stream, word_requests
-from .layout import Layout
-from .lessons import Lessons
-from .memory import Memory
-from .packing import unpacked
-from .pipeline import PIPELINE_ENTRY
-from .predicates import PredicateHead
-from .publishing import push
-from .readings import require_memory
+from .memory.arguments import ArgumentHead
+from .memory.explanation import Explanation, explain
+from .memory.lessons import Lessons
+from .memory.readings import require_memory
+from .memory.store import Memory
+from .memory.teaching import add_unlabelled, teach
+from .predicates.finder import PredicateHead
+from .predicates.vocabulary import VOCABULARY_FILE, Vocabulary
 from .records import Sentence
-from .splitting import split_text
-from .stacks import STACKS, MultiHopAttention
-from .storage import read_parts, write_parts
-from .tags import TagScheme
-from .teaching import add_unlabelled, teach
-from .vocabulary import VOCABULARY_FILE, Vocabulary
+from .roles.conditioning import CONDITIONINGS
+from .roles.stacks import STACKS, MultiHopAttention
+from .roles.tagger import RoleHead, StateHead
+from .roles.tags import TagScheme
+from .text.splitting import split_text
 
 
 class PnmaModel(PreTrainedModel):
@@ -215,11 +215,12 @@ class PnmaModel(PreTrainedModel):
             raise PnmaError("save first, then call push_to_hub(repo_id), which uploads the memory too")
         if not kwargs.get("is_main_process", True):
             return
-        self.config.custom_pipelines = PIPELINE_ENTRY
+        self.config.custom_pipelines, self.config.auto_map = PIPELINE_ENTRY, AUTO_MAP
         with staged(Path(save_directory)) as folder:
             super().save_pretrained(folder, *args, **kwargs)
             if isinstance(self.embedder.encoder, TransformerEncoder):
                 self.embedder.encoder.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+            (folder / CODE_FILE).write_text(shipped_code(), encoding="utf-8", newline="\n")
             write_parts(self, folder)
 
     def push_to_hub(self, repo_id: str, *, with_text: bool = False, tags: Sequence[str] = (), **options: Any) -> str:
@@ -261,6 +262,3 @@ class PnmaModel(PreTrainedModel):
                 raise PnmaError(f"{source}: model.safetensors does not fit {CONFIG_FILE}: {kind} {keys[0]}")
         read_parts(model, source, files, hub_options)
         return (model, report) if wants_report else model
-
-
-PnmaModel.register_for_auto_class("AutoModel")

@@ -8,9 +8,7 @@ from transformers import Pipeline
 
 from .errors import PnmaError
 from .records import Sentence
-from .splitting import split_text
-
-PIPELINE_ENTRY = {"semantic-role-labeling": {"impl": "pipeline.SemanticRolePipeline", "pt": ["AutoModel"]}}
+from .text.splitting import split_text
 
 
 class SemanticRolePipeline(Pipeline):

@@ -6,63 +6,11 @@ Readers yield it, the model returns it, and writers, scorers and pictures take i
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from .allennlp_view import to_allennlp
-from .html_view import sentence_html
+from .frames import Frame, Style
+from .views.allennlp import to_allennlp
+from .views.html import sentence_html
 
-Style = Literal["spans", "heads"]
 Coverage = Literal["full", "partial", "none"]
-
-
-@dataclass(slots=True)
-class Argument:
-    """A role over a range of words. A head argument is a range of one word."""
-
-    role: str
-    words: tuple[int, int]
-    score: float | None = None
-    description: str | None = None
-    # The sentence that holds the argument fills in these three.
-    text: str = field(default="", compare=False)
-    start: int | None = field(default=None, compare=False)
-    end: int | None = field(default=None, compare=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "role": self.role,
-            "text": self.text,
-            "words": list(self.words),
-            "start": self.start,
-            "end": self.end,
-            "score": self.score,
-            "description": self.description,
-        }
-
-
-@dataclass(slots=True)
-class Frame:
-    """One predicate and its arguments. `V` is never among the arguments; `C-V` can be."""
-
-    predicate: int
-    roleset: str | None = None
-    arguments: list[Argument] = field(default_factory=list)
-    score: float | None = None
-    lemma: str | None = None
-    # The range of `V` where it is more than the predicate's own word ("take off" in CoNLL-2005).
-    predicate_words: tuple[int, int] | None = None
-
-    @property
-    def verb_range(self) -> tuple[int, int]:
-        return self.predicate_words or (self.predicate, self.predicate + 1)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "predicate": self.predicate,
-            "predicate_words": list(self.verb_range),
-            "lemma": self.lemma,
-            "roleset": self.roleset,
-            "score": self.score,
-            "arguments": [argument.to_dict() for argument in self.arguments],
-        }
 
 
 @dataclass(slots=True)

@@ -10,10 +10,10 @@ from toy import SMALL, frames_of, pnma, roles, toy_corpus
 
 from dataset_scripts.scoring import score
 from modeling_pnma import load
-from modeling_pnma.decoders import CrfDecoder
-from modeling_pnma.layout import Layout
-from modeling_pnma.search import exact_search
-from modeling_pnma.tags import TagScheme
+from modeling_pnma.embedding.layout import Layout
+from modeling_pnma.memory.search import exact_search
+from modeling_pnma.roles.decoders import CrfDecoder
+from modeling_pnma.roles.tags import TagScheme
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 

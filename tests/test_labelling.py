@@ -5,7 +5,7 @@ import pytest
 from toy import roles, toy_corpus
 
 from modeling_pnma import PnmaError, Sentence, load
-from modeling_pnma.limits import MAX_PREDICATES, MAX_WORDS
+from modeling_pnma.text.limits import MAX_PREDICATES, MAX_WORDS
 
 SENTENCE = ["the", "baker", "turned", "the", "offer", "down", "today", "."]
 

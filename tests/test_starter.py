@@ -5,7 +5,7 @@ import json
 import pytest
 
 from modeling_pnma import STARTER, load
-from modeling_pnma.tags import NUMBERED_ROLE
+from modeling_pnma.frames import NUMBERED_ROLE
 
 PINNED = {
     "The baker sold two loaves.": {"sell.01": {"ARG0": "The baker", "ARG1": "two loaves"}},

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from modeling_pnma.errors import PnmaError
-from modeling_pnma.records import Argument, Frame
+from modeling_pnma.frames import Argument, Frame
 
 from .. import read_sentences, write_sentences
 from .ewt_join import SPLITS, Release, Split, Token

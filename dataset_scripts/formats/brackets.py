@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from modeling_pnma.records import Argument
+from modeling_pnma.frames import Argument
 
 from .blocks import Column
 from .checks import ROLE_CHARACTER, SentenceError

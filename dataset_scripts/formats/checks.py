@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from modeling_pnma.records import Frame, Style
+from modeling_pnma.frames import Frame, Style
 
 MISSING_WORD = "[WORD]"
 VERB = "V"

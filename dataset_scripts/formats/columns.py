@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import ClassVar, TextIO
 
 from modeling_pnma.errors import PnmaError
-from modeling_pnma.records import Frame, Origin, Sentence, Style
+from modeling_pnma.frames import Frame, Style
+from modeling_pnma.records import Origin, Sentence
 
 from .blocks import PADDING, Aside, Block, Column, Row, faults_located, is_blank, read_blocks, split_at_spaces
 from .checks import MISSING_WORD, SentenceError, check_frames

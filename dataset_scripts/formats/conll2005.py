@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from modeling_pnma.errors import PnmaError
-from modeling_pnma.records import Frame, Sentence
+from modeling_pnma.frames import Frame
+from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row, faults_located
 from .brackets import is_bracket

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from modeling_pnma.records import Frame, Sentence
+from modeling_pnma.frames import Frame
+from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row
 from .brackets import is_bracket

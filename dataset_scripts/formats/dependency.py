@@ -2,7 +2,8 @@
 
 from typing import ClassVar
 
-from modeling_pnma.records import Frame, Sentence
+from modeling_pnma.frames import Frame
+from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row, split_at_tabs
 from .checks import SentenceError

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from modeling_pnma.records import Argument
+from modeling_pnma.frames import Argument
 
 from .blocks import Column
 from .checks import ROLE, VERB, SentenceError

@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, get_args
 
-from modeling_pnma.records import Argument, Coverage, Frame, Sentence, Style
+from modeling_pnma.frames import Argument, Frame, Style
+from modeling_pnma.records import Coverage, Sentence
 
 from .checks import SentenceError, check_frames
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from modeling_pnma.records import Argument, Frame, Sentence, Style
+from modeling_pnma.frames import Argument, Frame, Style
+from modeling_pnma.records import Sentence
 
 from .blocks import Column
 from .brackets import read_brackets, write_brackets

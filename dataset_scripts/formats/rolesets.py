@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from modeling_pnma.records import Frame, Sentence
+from modeling_pnma.frames import Frame
+from modeling_pnma.records import Sentence
 
 from .checks import SentenceError
 

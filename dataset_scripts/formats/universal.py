@@ -3,7 +3,8 @@
 import re
 from typing import ClassVar
 
-from modeling_pnma.records import Frame, Sentence
+from modeling_pnma.frames import Frame
+from modeling_pnma.records import Sentence
 
 from .blocks import Aside, Block, Column, Row
 from .checks import SentenceError

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from modeling_pnma.errors import PnmaError
-from modeling_pnma.records import Frame, Sentence
+from modeling_pnma.frames import Frame
+from modeling_pnma.records import Sentence
 
 FramesByPredicate = dict[int, Frame]
 

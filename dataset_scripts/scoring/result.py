@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from modeling_pnma.errors import PnmaError
-from modeling_pnma.records import Style
+from modeling_pnma.frames import Style
 
 from .counts import Counts, add_by_name
 from .table import format_table

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from modeling_pnma.records import Frame
+from modeling_pnma.frames import Frame
 
 VERB = "V"
 _LEMMA_AND_SENSE = re.compile(r"[^.]+\.([^.]+)")

@@ -11,13 +11,13 @@ from torch import Tensor
 from dataset_scripts.scoring import score
 
 from ..errors import PnmaError
-from ..memory import UNLABELLED
+from ..frames import OUTSIDE, Frame
+from ..memory.readings import Neighbourhood, Reading, read_frames
+from ..memory.search import MISSING
+from ..memory.store import UNLABELLED
 from ..model import PnmaModel
-from ..predicates import sense_of
-from ..readings import Neighbourhood, Reading, read_frames
-from ..records import Frame, Sentence
-from ..search import MISSING
-from ..tags import OUTSIDE
+from ..predicates.finder import sense_of
+from ..records import Sentence
 
 # By whether the base and the memory are right.
 OUTCOMES = {(False, True): "mended", (False, False): "both wrong", (True, True): "both right", (True, False): "broken"}

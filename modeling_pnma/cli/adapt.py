@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..storage import read_record
+    from ..hub.storage import read_record
     from ..training.memory_phase import adapt
 
     if arguments.recipe:

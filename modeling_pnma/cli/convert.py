@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from dataset_scripts import FORMATS, OUTPUT_FORMATS, read_sentences, write_sentences
-from dataset_scripts.losses import left_behind
+from dataset_scripts.left_behind import left_behind
 
 from ..records import Sentence
 from .output import open_output

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from dataset_scripts import read_sentences
 
-from ..display import printable
 from ..records import Sentence
+from ..views.display import printable
 from .models import add_memory_argument, add_model_arguments, load_model
 from .output import open_output
 
 if TYPE_CHECKING:
-    from ..explanation import Example, Explanation
+    from ..memory.explanation import Example, Explanation
 
 _CONTEXT_WORDS = 4
 

@@ -14,9 +14,9 @@ from dataset_scripts import FORMATS, OUTPUT_FORMATS, write_sentences
 from dataset_scripts.inputs import STANDARD_INPUT, Source, find_sources
 
 from ..errors import PnmaError
-from ..html_view import html_page
 from ..records import Sentence
-from ..splitting import split_text
+from ..text.splitting import split_text
+from ..views.html import html_page
 from .label_inputs import Record, read_input
 from .label_parts import label_in_parts, launched_state, parts_folder
 from .models import add_labelling_arguments, load_model, with_progress

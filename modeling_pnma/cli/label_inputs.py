@@ -18,7 +18,7 @@ from dataset_scripts.reading import read_source
 
 from ..errors import PnmaError
 from ..records import Origin, Sentence
-from ..splitting import split_lines, split_text
+from ..text.splitting import split_lines, split_text
 from .models import with_words
 
 OnRefusal = Callable[[PnmaError], None]

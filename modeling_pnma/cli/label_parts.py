@@ -57,7 +57,7 @@ def label_in_parts(
 
     A part is named by its content and by `job`, which stands for the model and settings, so none is ever stale.
     """
-    from ..layout import fill_batches  # imports torch
+    from ..embedding.layout import fill_batches  # imports torch
 
     rank, processes = (state.process_index, state.num_processes) if state else (0, 1)
     paths = []

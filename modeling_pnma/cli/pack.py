@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..packing import save_packed
+    from ..hub.packing import save_packed
 
     require_room(arguments.output, arguments.overwrite)
     save_packed(load_model(arguments.model, "cpu"), arguments.output)

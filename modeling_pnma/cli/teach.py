@@ -7,9 +7,9 @@ from pathlib import Path
 
 from dataset_scripts.inputs import find_sources, read_lines
 
-from ..display import printable
 from ..errors import PnmaError
-from ..splitting import split_lines
+from ..text.splitting import split_lines
+from ..views.display import printable
 from .models import add_corpus_arguments, add_model_arguments, load_model, read_corpus
 from .output import require_room
 

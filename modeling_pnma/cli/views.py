@@ -4,8 +4,9 @@ import csv
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from ..display import printable, role_family, score_text
-from ..records import Frame, Sentence
+from ..frames import Frame
+from ..records import Sentence
+from ..views.display import printable, role_family, score_text
 
 # ANSI codes. Only the terminal's own palette is sure to suit its background.
 _BOLD, _FAINT = "1", "2"

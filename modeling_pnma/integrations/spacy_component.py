@@ -9,9 +9,9 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from .. import load
-from ..limits import MAX_WORDS
 from ..records import Sentence
-from ..sentence_splitting import sentence_ranges
+from ..text.limits import MAX_WORDS
+from ..text.sentences import sentence_ranges
 
 
 class SemanticRoles:

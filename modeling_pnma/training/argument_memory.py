@@ -10,17 +10,18 @@ from torch import Tensor
 
 from dataset_scripts.scoring import Score, score
 
-from ..argument_head import BASE_ALONE, ArgumentHead, argument_inputs
-from ..decoding import consult, find_spans, revisable
+from ..embedding.layout import Layout
+from ..frames import Frame
 from ..labelling import LayerSource, embedding_batches, proposition_states
-from ..layout import Layout
-from ..lexicon import lexicon_key
-from ..memory import Memory, lemma_digest, sentence_digest
+from ..memory.arguments import BASE_ALONE, ArgumentHead, argument_inputs
+from ..memory.decoding import consult, find_spans, revisable
+from ..memory.search import train_lists
+from ..memory.store import Memory, lemma_digest, sentence_digest
 from ..model import PnmaModel
-from ..predicates import sense_of
-from ..records import Frame, Sentence
-from ..search import train_lists
-from ..spans import Spans
+from ..predicates.finder import sense_of
+from ..predicates.lexicon import lexicon_key
+from ..records import Sentence
+from ..roles.spans import Spans
 from .cache import RowCache
 from .calibration import with_frames
 from .features import shared_features

@@ -5,10 +5,10 @@ from typing import Any
 
 import torch
 
+from ..hub.storage import read_record
 from ..labelling import LayerSource
 from ..model import PnmaModel
 from ..records import Sentence
-from ..storage import read_record
 from .batches import SentenceBatches
 from .calibration import calibrate
 from .evaluation import base_score

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..layout import fill_batches
+from ..embedding.layout import fill_batches
 from ..records import Sentence
 from .recipe import Schedule
 

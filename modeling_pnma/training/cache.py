@@ -14,8 +14,8 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from ..checkpoint import flush
 from ..errors import PnmaError
+from ..hub.checkpoint import flush
 from .processes import on_main, own_share, progress
 
 _SENTENCES_PER_FILE = 1024

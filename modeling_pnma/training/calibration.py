@@ -7,12 +7,12 @@ import torch
 from dataset_scripts.calibration import calibration_error
 from dataset_scripts.scoring import score
 
-from ..decoding import find_spans
+from ..embedding.layout import Layout
 from ..labelling import LayerSource, proposition_states
-from ..layout import Layout
+from ..memory.decoding import find_spans
 from ..model import PnmaModel
 from ..records import Sentence
-from ..spans import Spans
+from ..roles.spans import Spans
 
 _TEMPERATURES = (1.0, 1.2, 1.4, 1.6, 1.8, 2.0, 2.3, 2.6)
 _LEAST_SCORES = (0.0, 0.1, 0.2, 0.25, 0.3, 0.35, 0.4)

@@ -8,8 +8,8 @@ from accelerate import Accelerator
 from dataset_scripts.builders import load_corpus, sentence_from_row
 
 from ..errors import PnmaError
-from ..records import Sentence, Style
-from ..tags import expressible
+from ..frames import Style, expressible
+from ..records import Sentence
 from .cache import digest
 from .processes import say
 

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..elmo import Elmo
+from ..embedding.elmo import Elmo
 from ..errors import PnmaError
 
 Reader = Callable[[str], Tensor]

@@ -7,8 +7,8 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor
 
-from ..embedder import Embedder, table_keys
-from ..encoder import TransformerEncoder
+from ..embedding.embedder import Embedder, table_keys
+from ..embedding.encoder import TransformerEncoder
 from ..labelling import embedding_batches
 from ..records import Sentence
 from .cache import RowCache, digest, weights_digest

@@ -7,7 +7,7 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from ..inference import packed_product
+from ..embedding.fast_encoder import packed_product
 from .recipe import TrainRecipe
 
 

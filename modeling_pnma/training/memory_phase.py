@@ -4,9 +4,9 @@ from pathlib import Path
 
 import torch
 
-from ..argument_head import ArgumentHead
 from ..errors import PnmaError
-from ..memory import sentence_id
+from ..memory.arguments import ArgumentHead
+from ..memory.store import sentence_id
 from ..model import PnmaModel
 from .argument_memory import ArgumentTraining
 from .corpus import Corpus

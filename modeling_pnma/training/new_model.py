@@ -10,11 +10,11 @@ from dataset_scripts.frame_files import read_frame_files
 
 from ..architecture import Architecture
 from ..configuration import PnmaConfig
-from ..embedder import UNKNOWN, table_keys
+from ..embedding.embedder import UNKNOWN, table_keys
+from ..embedding.pretrained import pretrained_encoder
 from ..errors import PnmaError
 from ..model import PnmaModel
-from ..pretrained import pretrained_encoder
-from ..vocabulary import Vocabulary
+from ..predicates.vocabulary import Vocabulary
 from .corpus import Corpus
 from .elmo_weights import read_elmo
 from .recipe import TrainRecipe

@@ -14,8 +14,8 @@ from tqdm.auto import tqdm
 
 from dataset_scripts.scoring import Score
 
+from ..embedding.fast_encoder import has_bf16
 from ..errors import PnmaError
-from ..inference import has_bf16
 
 Result = TypeVar("Result")
 

@@ -9,7 +9,7 @@ from accelerate import Accelerator
 
 from dataset_scripts.corpora.catalogue import credits_of
 
-from ..encoder import TransformerEncoder
+from ..embedding.encoder import TransformerEncoder
 from ..labelling import check_requests
 from ..model import PnmaModel
 from .cache import digest, weights_digest

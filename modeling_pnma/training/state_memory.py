@@ -10,12 +10,12 @@ from torch import Tensor
 
 from dataset_scripts.scoring import Score, score
 
-from ..decoding import find_spans
+from ..embedding.layout import Layout, fill_batches
 from ..labelling import proposition_states
-from ..layout import Layout, fill_batches
-from ..memory import Memory, sentence_digest, state_entries
+from ..memory.decoding import find_spans
+from ..memory.search import train_lists
+from ..memory.store import Memory, sentence_digest, state_entries
 from ..records import Sentence
-from ..search import train_lists
 from .batches import SentenceBatches
 from .cache import RowCache, digest
 from .calibration import with_frames

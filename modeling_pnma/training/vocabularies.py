@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from dataset_scripts.frame_files import Roleset
 
-from ..embedder import table_keys
-from ..lexicon import Lexicon, lexicon_key, roleset_words
-from ..predicates import sense_of
+from ..embedding.embedder import table_keys
+from ..predicates.finder import sense_of
+from ..predicates.lexicon import Lexicon, lexicon_key, roleset_words
 from ..records import Sentence
 
 # In place of a part of speech.

@@ -7,9 +7,9 @@ from typing import Any
 import torch
 from filelock import FileLock, Timeout
 
-from ..card import RECORD_FILE
-from ..checkpoint import CONFIG_FILE, flush, move_files
 from ..errors import PnmaError
+from ..hub.card import RECORD_FILE
+from ..hub.checkpoint import CONFIG_FILE, flush, move_files
 from ..model import PnmaModel
 
 

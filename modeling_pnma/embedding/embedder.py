@@ -1,0 +1,91 @@
+"""One vector per word, computed once per sentence: a mix of an encoder's layers, and lookup tables."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from ..configuration import PnmaConfig
+from ..errors import PnmaError
+from ..records import Sentence
+from ..text.spelling import plain_word
+from .elmo import Elmo
+from .encoder import TransformerEncoder
+
+UNKNOWN = 0
+
+
+def table_keys(table: str, sentence: Sentence) -> list[str]:
+    """What a sentence looks up in the table `word`, `vector`, `lemma` or `pos`."""
+    column = {"lemma": sentence.lemmas, "pos": sentence.pos}.get(table, sentence.words)
+    if column is None:
+        raise PnmaError(f"this model has a {table} embedding, so it needs a CoNLL file with that column")
+    return column if table == "pos" else [plain_word(word) for word in column]
+
+
+class LookupTable(nn.Module):
+    def __init__(self, keys: list[str], size: int) -> None:
+        super().__init__()
+        self.rows = {key: row for row, key in enumerate(keys, start=1)}
+        self.embedding = nn.Embedding(len(keys) + 1, size)
+        nn.init.normal_(self.embedding.weight, std=0.1)
+
+    def forward(self, keys: list[str]) -> Tensor:
+        rows = [self.rows.get(key) or self.rows.get(key.lower(), UNKNOWN) for key in keys]
+        return self.embedding(torch.tensor(rows, device=self.embedding.weight.device))
+
+
+class LayerMix(nn.Module):
+    """Two scaled convex combinations of standardised layers: one for roles, one for predicates."""
+
+    def __init__(self, layer_count: int, size: int) -> None:
+        super().__init__()
+        self.logits = nn.Parameter(torch.zeros(2, layer_count))
+        self.scale = nn.Parameter(torch.ones(2, 1))
+        self.mean: Tensor
+        self.deviation: Tensor
+        self.register_buffer("mean", torch.zeros(layer_count, size))
+        self.register_buffer("deviation", torch.ones(layer_count, size))
+
+    def forward(self, layers: Tensor) -> tuple[Tensor, ...]:
+        """[words, layers, size] to two of [words, size]"""
+        standardised = (layers - self.mean).div_(self.deviation)
+        weights = self.scale * self.logits.softmax(1)
+        return torch.bmm(weights.expand(len(layers), -1, -1), standardised.to(weights.dtype)).unbind(1)
+
+
+class Embedder(nn.Module):
+    def __init__(
+        self, config: PnmaConfig, encoder: TransformerEncoder | Elmo | None, tables: dict[str, list[str]]
+    ) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.size = 0
+        if encoder is not None:
+            self.mix = LayerMix(encoder.layer_count, encoder.size)
+            projects = isinstance(encoder, Elmo) and config.elmo_size
+            self.projection = nn.Linear(encoder.size, config.elmo_size) if projects else nn.Identity()
+            self.size = config.elmo_size if projects else encoder.size
+        sizes = {name: getattr(config, f"{name}_size") for name in tables}
+        self.tables = nn.ModuleDict({name: LookupTable(tables[name], sizes[name]) for name in sorted(tables)})
+        self.size += sum(sizes.values())
+        self.dropout = nn.Dropout(config.embedding_dropout)
+
+    def layers(self, sentences: Sequence[Sentence]) -> Tensor:
+        """[words, layers, size] the encoder's output, which training caches while the encoder is frozen."""
+        assert self.encoder is not None
+        return self.encoder([table_keys("word", sentence) for sentence in sentences])
+
+    def forward(self, sentences: Sequence[Sentence], layers: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The words' vectors for roles and for predicates, both [words, size]."""
+        for_roles = [
+            table([key for sentence in sentences for key in table_keys(name, sentence)])
+            for name, table in self.tables.items()
+        ]
+        # The papers' tables learn from roles alone.
+        for_predicates = [vectors.detach() for vectors in for_roles]
+        if self.encoder is not None:
+            mixes = self.mix(self.layers(sentences) if layers is None else layers)
+            for_roles.append(self.projection(mixes[0]))
+            for_predicates.append(self.projection(mixes[1]))
+        return self.dropout(torch.cat(for_roles, 1)), self.dropout(torch.cat(for_predicates, 1))

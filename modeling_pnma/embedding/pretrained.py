@@ -1,0 +1,64 @@
+"""A published encoder, cut down to its lower layers."""
+
+import hashlib
+import json
+import logging
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+from ..errors import PnmaError
+
+
+def pretrained_encoder(name: str, depth: float) -> tuple[Any, Tokenizer]:
+    """`depth` is the share of the layers to keep. The top ones serve the pretraining task and say little of roles."""
+    try:
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise _unavailable(name, error) from None
+    config.use_cache = False
+    config.num_hidden_layers = max(round(depth * config.num_hidden_layers), 1)
+    if getattr(config, "layer_types", None):
+        config.layer_types = config.layer_types[: config.num_hidden_layers]
+    return fetch_encoder(name, config)
+
+
+def fetch_encoder(name: str, config: Any, **hub_options: Any) -> tuple[Any, Tokenizer]:
+    """As much of the published encoder as `config` has room for."""
+    options = {"trust_remote_code": False, **hub_options}
+    # Transformers would print a table of the layers that are left out.
+    logger = logging.getLogger("transformers.modeling_utils")
+    logger.addFilter(_is_no_load_report)
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name, **options)
+        transformer, report = AutoModel.from_pretrained(
+            name, config=config, dtype=torch.float32, output_loading_info=True, **options
+        )
+    except (OSError, ValueError, RuntimeError) as error:
+        raise _unavailable(name, error) from None
+    finally:
+        logger.removeFilter(_is_no_load_report)
+    if missing := [key for key in report["missing_keys"] if not key.startswith("pooler.")]:
+        raise PnmaError(f"the encoder {name} has no weights for {min(missing)}")
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise PnmaError(f"the encoder {name} has no fast tokenizer")
+    return transformer, tokenizer.backend_tokenizer
+
+
+def encoder_digest(transformer: Any, tokenizer: Tokenizer) -> str:
+    """Of the values alone, so that a later release of the libraries gives the same."""
+    hasher = hashlib.sha256(json.dumps(tokenizer.get_vocab(), sort_keys=True).encode())
+    parameters = (tensor for name, tensor in transformer.named_parameters() if not name.startswith("pooler."))
+    for part in sorted(hashlib.sha256(tensor.detach().cpu().contiguous().numpy()).digest() for tensor in parameters):
+        hasher.update(part)
+    return hasher.hexdigest()
+
+
+def _unavailable(name: str, error: Exception) -> PnmaError:
+    return PnmaError(f"cannot load the encoder {name}: {error}")
+
+
+def _is_no_load_report(record: logging.LogRecord) -> bool:
+    return "LOAD REPORT" not in record.getMessage()

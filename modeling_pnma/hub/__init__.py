@@ -1,0 +1,1 @@
+"""Checkpoints: their files, code and card, in a folder and on the Hub."""

@@ -1,0 +1,1 @@
+"""Stored examples: the trained memories, lessons and explanations."""

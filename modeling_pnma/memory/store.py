@@ -1,0 +1,143 @@
+"""The memory's entries, their file, and finding neighbours among them. An entry is an argument, or one word."""
+
+import hashlib
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from ..errors import PnmaError
+from .search import MISSING, InvertedLists, exact_search, index_is_faster
+
+MEMORY_FILE = "memory.safetensors"
+TEXTS_FILE = "texts.json"
+_STORED_AS = {
+    "vectors": torch.float16,  # [entries, size]
+    "tags": torch.int16,  # [entries] the annotated tag of the first word, or `UNLABELLED`
+    "lemmas": torch.int32,  # [entries] the digest of the predicate's lemma; arguments are sorted by it
+    "sentences": torch.int64,  # [entries] the digest of the sentence; its text is not stored
+    "predicates": torch.int16,  # [entries] positions in that sentence
+    "words": torch.int16,
+    "stops": torch.int16,
+    "centroids": torch.float32,  # [lists, size]
+    "lists": torch.int32,  # [entries] the nearest centroid
+}
+# Asked of the index beyond K, so that K usually remain once a word's own sentence is taken out.
+_SPARE_NEIGHBOURS = 32
+# Of a frequent lemma's entries, only so many are searched.
+_ENTRIES_OF_A_LEMMA = 512
+UNLABELLED = -1
+
+
+def sentence_digest(words: list[str]) -> int:
+    return int.from_bytes(hashlib.sha256(json.dumps(words).encode()).digest()[:8], signed=True)
+
+
+def lemma_digest(lemma: str) -> int:
+    return zlib.crc32(lemma.encode()) >> 1
+
+
+def digest_id(digest: int) -> str:
+    return digest.to_bytes(8, signed=True).hex()
+
+
+def sentence_id(words: list[str]) -> str:
+    """How users name a stored sentence."""
+    return digest_id(sentence_digest(words))
+
+
+def state_entries(
+    sentence: list[str], states: Tensor, tags: Tensor, predicates: Tensor, words: Tensor
+) -> dict[str, Tensor]:
+    """Entries of one sentence for a memory of states, which knows no lemmas."""
+    known = {"vectors": states, "tags": tags, "predicates": predicates, "words": words, "stops": words + 1}
+    return known | {"sentences": torch.full_like(words, sentence_digest(sentence)), "lemmas": torch.zeros_like(words)}
+
+
+class Memory(nn.Module):
+    """A module so that it moves with the model; its tensors are saved apart from the weights."""
+
+    vectors: Tensor
+    tags: Tensor
+    lemmas: Tensor
+    sentences: Tensor
+    predicates: Tensor
+    words: Tensor
+    stops: Tensor
+    centroids: Tensor
+    lists: Tensor
+
+    def __init__(self, **tensors: Tensor) -> None:
+        super().__init__()
+        for name, dtype in _STORED_AS.items():
+            # Rounded as the file rounds them, so that saving changes no result.
+            stored = tensors[name].to(dtype)
+            self.register_buffer(name, stored.float() if stored.is_floating_point() else stored, persistent=False)
+        self._indexes: dict[torch.device, InvertedLists] = {}
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_indexes": {}}
+
+    def save(self, path: Path) -> None:
+        save_file({name: getattr(self, name).to(dtype).contiguous() for name, dtype in _STORED_AS.items()}, path)
+
+    @classmethod
+    def load(cls, path: Path, size: int) -> "Memory":
+        """FAISS trusts what it is given, so shapes and list numbers are checked here."""
+        tensors = load_file(path)
+        entries, lists = (len(tensors.get(name, ())) for name in ("vectors", "centroids"))
+        shapes = dict.fromkeys(_STORED_AS, (entries,)) | {"vectors": (entries, size), "centroids": (lists, size)}
+        if {name: tensor.shape for name, tensor in tensors.items()} != shapes or not entries:
+            raise PnmaError(f"{path} does not hold a memory of vectors of size {size}, as this model needs")
+        memory = cls(**tensors)
+        if memory.lists.min() < 0 or memory.lists.max() >= lists:
+            raise PnmaError(f"{path} is damaged: an entry names a list that does not exist")
+        return memory
+
+    def with_entries(self, **added: Tensor) -> "Memory":
+        """The new entries join the nearest of the present lists."""
+        added = {name: tensor.to(self.vectors.device) for name, tensor in added.items()}
+        added["lists"] = exact_search(self.centroids, added["vectors"].float(), 1)[:, 0]
+        return Memory(centroids=self.centroids, **{n: torch.cat([getattr(self, n), t]) for n, t in added.items()})
+
+    def neighbours_of_lemma(self, queries: Tensor, lemmas: Tensor, count: int) -> Tensor:
+        """[queries, count] for vectors of length 1: the nearest entries with the query's lemma, then `MISSING`."""
+        firsts, stops = (
+            torch.searchsorted(self.lemmas, lemmas.int(), side=side)[:, None] for side in ("left", "right")
+        )
+        entries = firsts + torch.arange(max(_ENTRIES_OF_A_LEMMA, count), device=firsts.device)
+        entries = entries.where(entries < stops, MISSING)
+        vectors = nn.functional.embedding(entries.clamp(min=0), self.vectors).float()
+        similarities = (vectors @ queries[..., None])[..., 0]
+        return entries.gather(1, similarities.masked_fill(entries == MISSING, -torch.inf).topk(count).indices)
+
+    @torch.no_grad()
+    def neighbours(self, queries: Tensor, count: int, sentences: Tensor | None = None) -> Tensor:
+        """[queries, count] entries, nearest first, then `MISSING`. None is from the query's own of `sentences`."""
+        with torch.autocast(queries.device.type, enabled=False):
+            queries = queries.float()
+            found = torch.full((len(queries), count), MISSING, device=queries.device)
+            if index_is_faster(self.vectors):
+                found = self._indexed_neighbours(queries, count, sentences)
+            short = found[:, -1] == MISSING
+            if short.any():
+                groups = None if sentences is None else (self.sentences, sentences[short])
+                found[short] = exact_search(self.vectors.float(), queries[short], count, groups)
+            return found
+
+    def _indexed_neighbours(self, queries: Tensor, count: int, sentences: Tensor | None) -> Tensor:
+        if queries.device not in self._indexes:
+            self._indexes = {queries.device: InvertedLists(self.vectors, self.centroids, self.lists)}
+        index = self._indexes[queries.device]
+        if sentences is None:
+            return index.search(queries, count)
+        found = index.search(queries, count + _SPARE_NEIGHBOURS)
+        found = found.masked_fill(self.sentences[found] == sentences[:, None], MISSING)
+        return found.gather(1, (found == MISSING).byte().argsort(dim=1, stable=True)[:, :count])

@@ -1,0 +1,1 @@
+"""Finding predicates and choosing their senses."""

@@ -1,0 +1,138 @@
+"""Finding predicates and choosing their rolesets, on the same encoder pass as the roles."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import torch
+from torch import Tensor, nn
+
+from ..architecture import Architecture
+from ..embedding.layout import Layout
+from ..frames import Frame
+from ..records import Sentence
+from ..roles.features import ClueVectors
+from ..roles.stacks import BiLstm
+from .lexicon import Evidence, Lexicon, lexicon_key
+
+_DROPOUT = 0.2
+# Below a half, because users can filter out a doubtful frame by its score but cannot get a missed one back.
+_LEAST_CHANCE = 0.4
+# Training hides the lexicon this often, or the head would not learn to judge a word that is not in it.
+_CLUE_DROPOUT = 0.4
+# Extra sentences may have predicates that the corpus would pass over, and mostly show no word that is none.
+_EXTRA_WEIGHT = 0.3
+
+
+def sense_of(frame: Frame, sentence: Sentence) -> str:
+    """What the head learns to predict for an annotated frame."""
+    return frame.roleset or frame.lemma or lexicon_key(sentence.words[frame.predicate]) or "_"
+
+
+class _Context(nn.Module):
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.lstm = BiLstm(size, Architecture(stack_layers=1, stack_size=-(-size // 4), stack_dropout=_DROPOUT))
+        self.merge = nn.Linear(self.lstm.size, size)
+
+    def forward(self, words: Tensor, lengths: Sequence[int]) -> Tensor:
+        layout = Layout.of(lengths, [(number, 0) for number in range(len(lengths))], words.device)
+        return self.merge(layout.unpad(self.lstm(layout.pad(words), layout)))
+
+
+class PredicateHead(nn.Module):
+    def __init__(self, word_size: int, size: int, lexicon: Lexicon, has_encoder: bool) -> None:
+        super().__init__()
+        self.lexicon = lexicon
+        self.projection = nn.Sequential(nn.Linear(word_size, size), nn.GELU(), nn.Dropout(_DROPOUT))
+        # Over an encoder a BiLSTM adds little accuracy, and lets odd neighbours hide a plain verb.
+        self.context = None if has_encoder else _Context(size)
+        self.clues = ClueVectors(lexicon.clue_names(), size)
+        self.particle = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
+        self.detector = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
+
+    def forward(self, words: Tensor, lengths: Sequence[int]) -> Tensor:
+        """[words, size] each word in its context."""
+        projected = self.projection(words)
+        return projected if self.context is None else projected + self.context(projected, lengths)
+
+    def loss(self, words: Tensor, sentences: Sequence[Sentence], extra: int = 0) -> Tensor:
+        """The last `extra` sentences are from another source, which the lexicon has not counted."""
+        main = len(sentences) - extra
+        keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
+        states = self(words, [len(sentence) for sentence in keys])
+        senses = [{frame.predicate: sense_of(frame, sentence) for frame in sentence.frames} for sentence in sentences]
+        own = [found.get(at) for found, sentence in zip(senses, keys, strict=True) for at in range(len(sentence))]
+        # Where only some predicates are annotated, the other words are no evidence against.
+        judged = [sentence.coverage == "full" for sentence in sentences for _ in sentence.words]
+        targets = torch.tensor([(bool(sense), bool(sense) or full) for sense, full in zip(own, judged, strict=True)])
+        is_predicate, weight = targets.to(states.device, torch.float).unbind(1)
+        counted = sum(map(len, keys[:main]))
+        logits = self._detection_logits(states, keys, own[:counted] + [None] * (len(own) - counted))
+        weight[counted:] *= _EXTRA_WEIGHT
+        loss = nn.functional.binary_cross_entropy_with_logits(logits, is_predicate, weight, reduction="sum")
+
+        rows, choices, answers = [], [], []
+        for number, (start, found) in enumerate(zip(accumulate(map(len, keys), initial=0), senses, strict=False)):
+            for position, sense in found.items():
+                candidates = self.lexicon.candidates(keys[number], position, sense if number < main else None)
+                if number >= main:
+                    candidates = {name: evidence.without_counts() for name, evidence in candidates.items()}
+                if sense in candidates and len(candidates) > 1:
+                    rows.append(start + position)
+                    choices.append(candidates)
+                    answers.append(list(candidates).index(sense))
+        if rows:
+            logits = self._sense_logits(states, rows, choices)
+            loss = loss + nn.functional.cross_entropy(logits, logits.new_tensor(answers).long(), reduction="sum")
+        return loss
+
+    def frames(
+        self, words: Tensor, sentences: Sequence[Sentence], predicates: Sequence[Sequence[int] | None]
+    ) -> list[list[Frame]]:
+        """Frames without arguments. Where a sentence's predicates are None, they are found."""
+        keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
+        states = self(words, [len(sentence) for sentence in keys])
+        chances = self._detection_logits(states, keys).sigmoid().tolist() if None in predicates else []
+        found: list[list[Frame]] = []
+        undecided, rows, choices = [], [], []
+        for start, sentence, given in zip(accumulate(map(len, keys), initial=0), keys, predicates, strict=False):
+            if given is None:
+                here = chances[start : start + len(sentence)]
+                found.append(
+                    [Frame(at, score=round(chance, 4)) for at, chance in enumerate(here) if chance > _LEAST_CHANCE]
+                )
+            else:
+                found.append([Frame(at, score=1.0) for at in given])
+            for frame in found[-1]:
+                candidates = self.lexicon.candidates(sentence, frame.predicate)
+                choices.append(candidates or {self.lexicon.new_roleset(sentence[frame.predicate]): Evidence([])})
+                rows.append(start + frame.predicate)
+                undecided.append(frame)
+        best = self._sense_logits(states, rows, choices).argmax(1).tolist() if rows else []
+        for frame, candidates, choice in zip(undecided, choices, best, strict=True):
+            sense = list(candidates)[choice]
+            frame.lemma = self.lexicon.lemma(sense)
+            frame.roleset = None if self.lexicon.first_sense is None else sense
+        return found
+
+    def _detection_logits(self, states: Tensor, keys: list[list[str]], own: list[str | None] | None = None) -> Tensor:
+        words = [word for sentence in keys for word in sentence]
+        # Text repeats its words, so each one's clues are looked up once.
+        kinds: dict[tuple[str, str | None], int] = {}
+        rows = [kinds.setdefault((word, own[at] if own else None), len(kinds)) for at, word in enumerate(words)]
+        vectors = self.clues([self.lexicon.word_clues(*kind) for kind in kinds])
+        clues = nn.functional.embedding(torch.tensor(rows, device=states.device), vectors)
+        if self.training:
+            clues = clues * (torch.rand_like(clues[:, :1]) > _CLUE_DROPOUT)
+        return self.detector(states + clues)[:, 0].float()
+
+    def _sense_logits(self, states: Tensor, rows: list[int], choices: list[dict[str, Evidence]]) -> Tensor:
+        """[predicates, most candidates]"""
+        flat = [(row, found) for row, candidates in zip(rows, choices, strict=True) for found in candidates.values()]
+        places = torch.tensor([(row, row + found.particle) for row, found in flat], device=states.device)
+        predicates, particles = nn.functional.embedding(places, states).unbind(1)
+        logits = (self.clues([found.clues for _, found in flat]) * predicates).sum(1)
+        # The particle's own state tells "turn it down" from "turn down the road".
+        logits = logits + (places[:, 0] != places[:, 1]) * self.particle(particles)[:, 0]
+        layout = Layout.of(list(map(len, choices)), [(n, 0) for n in range(len(rows))], states.device)
+        return layout.pad(logits).float().masked_fill(~layout.mask, -torch.inf)

@@ -1,0 +1,43 @@
+"""The spans that a decoder found in a batch, as tensors, and the frames that they make."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from ..embedding.layout import Layout
+from ..frames import Argument, Frame
+from .tags import TagScheme
+
+
+@dataclass
+class Spans:
+    """In the order of their propositions and words. `V` is among them."""
+
+    rows: Tensor  # [spans] the proposition
+    firsts: Tensor
+    stops: Tensor
+    tags: Tensor  # the tag that opens the span
+    scores: Tensor  # [spans, tags] the log probability of each role on exactly these words, under its opening tag
+
+    @property
+    def probabilities(self) -> Tensor:
+        return self.scores.gather(1, self.tags[:, None])[:, 0].double().clamp(max=0).exp()
+
+    def frames(self, layout: Layout, scheme: TagScheme, least_score: float = 0) -> list[Frame]:
+        found = [Frame(predicate) for predicate in layout.predicates.tolist()]
+        columns = (part.tolist() for part in (self.rows, self.firsts, self.stops, self.tags, self.probabilities))
+        for row, first, stop, tag, probability in zip(*columns, strict=True):
+            if tag == scheme.verb:
+                found[row].predicate_words = (first, stop) if stop - first > 1 else None
+            elif probability >= least_score:
+                found[row].arguments.append(Argument(str(scheme.roles[tag]), (first, stop), round(probability, 4)))
+        return found
+
+
+def range_sums(table: Tensor, firsts: Tensor, stops: Tensor) -> Tensor:
+    """[ranges, size] the sum of each range of rows. A running sum would round differently in each batch."""
+    lengths = stops - firsts
+    offsets = lengths.cumsum(0) - lengths
+    rows = (firsts - offsets).repeat_interleave(lengths)
+    return nn.functional.embedding_bag(rows + torch.arange(len(rows), device=rows.device), table, offsets, mode="sum")

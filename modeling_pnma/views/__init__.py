@@ -1,0 +1,1 @@
+"""Sentences as people and other programs want to see them."""

@@ -1,0 +1,51 @@
+"""What the views of a sentence have in common."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Protocol
+
+from ..frames import Frame, Style
+
+_LINE_SPACE = re.compile(r"[\t-\r\x85\u2028\u2029]+")
+# Control characters, overrides of the writing direction, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ROLE_FAMILY = re.compile(r"(?:[CR]-)?(?:(?P<verb>V)$|A(?:RG)?(?P<number>\d))")
+
+
+class Shown(Protocol):
+    """What a view reads of a `Sentence`. The record calls its views, so they cannot import it."""
+
+    words: list[str]
+    frames: list[Frame]
+    style: Style
+    offsets: list[tuple[int, int]] | None
+    text: str | None
+
+    def text_of(self, first: int, stop: int) -> str: ...
+
+
+def printable(text: str) -> str:
+    """The text on one line, without anything that could steer a terminal or fail to encode."""
+    return _UNPRINTABLE.sub("\ufffd", _LINE_SPACE.sub(" ", text))
+
+
+def role_family(role: str) -> str:
+    """Roles of one family share a colour: "verb", "arg0", "arg1", "arg2", "numbered" (the rest) or "modifier"."""
+    match = _ROLE_FAMILY.match(role)
+    if not match:
+        return "modifier"
+    if match["verb"]:
+        return "verb"
+    return f"arg{match['number']}" if match["number"] in "012" else "numbered"
+
+
+def score_text(score: float | None) -> str | None:
+    return None if score is None else f"{score:.2f}"
+
+
+def tagged_ranges(tags: Sequence[str]) -> Iterator[tuple[str | None, int, int]]:
+    """Role, first word and end of each span of BIO tags. A word outside all spans is a range without a role."""
+    firsts = [position for position, tag in enumerate(tags) if not tag.startswith("I-")]
+    for first, stop in pairwise([*firsts, len(tags)]):
+        yield tags[first][2:] or None, first, stop

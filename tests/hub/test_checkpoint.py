@@ -1,0 +1,110 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from modeling_pnma import PnmaError, load
+from modeling_pnma.hub.checkpoint import file_digest
+
+WORDS = [["Kim", "sold", "two", "loaves", "today", "."], ["the", "baker", "turned", "the", "offer", "down"] * 9]
+DATA_FILES = ["model.safetensors", "memory.safetensors", "vocabulary.json", "tokenizer.json"]
+REMOTE_USER = """
+import json, sys
+sys.modules.update(dict.fromkeys(["modeling_pnma", "dataset_scripts", "spacy", "faiss", "peft"]))
+from transformers import AutoModel, pipeline
+
+folder, words, again = sys.argv[1], json.loads(sys.argv[2]), sys.argv[3]
+results = {}
+for name, source in [("repo", "someone/labeller"), ("folder", folder), ("saved again", again)]:
+    model = AutoModel.from_pretrained(source, trust_remote_code=True)
+    results[name] = [sentence.to_dict() for sentence in model.label_words(words, memory=True)]
+    if name == "repo":
+        model.save_pretrained(again)
+try:
+    pipeline("semantic-role-labeling", model=again, trust_remote_code=True)("Kim sold bread.")
+except ValueError as error:
+    results["text"] = str(error)
+print(json.dumps(results))
+"""
+
+
+@pytest.fixture
+def copy(adapted, tmp_path):
+    return shutil.copytree(adapted, tmp_path / "copy")
+
+
+def edit_config(folder, **changes):
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | changes))
+
+
+def test_remote_code_works_without_the_package(adapted, model, tmp_path):
+    repo, commit = tmp_path / "hub" / "models--someone--labeller", "a" * 40
+    shutil.copytree(adapted, repo / "snapshots" / commit)
+    (repo / "refs").mkdir()
+    (repo / "refs" / "main").write_text(commit)
+    command = [sys.executable, "-c", REMOTE_USER, adapted, json.dumps(WORDS), tmp_path / "again"]
+    environment = os.environ | {"HF_HOME": str(tmp_path), "CUDA_VISIBLE_DEVICES": ""}
+    run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, input="")
+    assert run.returncode == 0, run.stderr
+    results = json.loads(run.stdout)
+    expected = [sentence.to_dict() for sentence in model.label_words(WORDS, memory=True)]
+    assert results["repo"] == results["folder"] == results["saved again"] == expected
+    assert "pip install spacy" in results["text"]
+    assert set(os.listdir(tmp_path / "again")) == set(os.listdir(adapted))
+
+
+@pytest.mark.parametrize("name", DATA_FILES)
+def test_a_missing_or_damaged_file_is_named(copy, name):
+    content = bytearray((copy / name).read_bytes())
+    content[-5] ^= 1
+    (copy / name).write_bytes(content)
+    with pytest.raises(PnmaError, match=f"{name} is damaged"):
+        load(copy)
+    (copy / name).unlink()
+    with pytest.raises(PnmaError, match=f"{name} is missing"):
+        load(copy)
+
+
+def test_weights_that_do_not_fit_the_config_are_refused(copy):
+    weights, files = load_file(copy / "model.safetensors"), json.loads((copy / "config.json").read_text())["files"]
+    edit_config(copy, predicate_size=5)
+    with pytest.raises(PnmaError, match=r"model.safetensors does not fit config.json: mismatched .*predicate_head"):
+        load(copy)
+    save_file({k: v.clone() for k, v in weights.items() if "mixing" not in k}, copy / "model.safetensors")
+    edit_config(copy, files=files | {"model.safetensors": file_digest(copy / "model.safetensors")})
+    with pytest.raises(PnmaError, match=r"missing memory_head.mixing"):
+        load(copy)
+
+
+def test_a_later_format_and_a_foreign_model_are_refused(copy, encoder):
+    edit_config(copy, format_version=99)
+    with pytest.raises(PnmaError, match="format 99"):
+        load(copy)
+    with pytest.raises(PnmaError, match="not a PNMA checkpoint"):
+        load(encoder)
+
+
+def test_saving_over_its_own_folder_and_in_shards(copy):
+    model = load(copy, device="cpu")
+    expected = model.label_words(WORDS)
+    model.save_pretrained(copy)
+    assert load(copy, device="cpu").label_words(WORDS) == model.label_words(WORDS) == expected
+    model.save_pretrained(copy, max_shard_size="100KB")
+    assert not (copy / "model.safetensors").exists()
+    assert load(copy, device="cpu").label_words(WORDS) == expected
+
+
+def test_a_checkpoint_holds_no_pickle_path_or_sentence(adapted, toy_files):
+    sentence = max((json.loads(line)["words"] for line in toy_files["spans"][1].read_text().splitlines()), key=len)
+    for path in adapted.iterdir():
+        assert path.stat().st_mode == (adapted / "config.json").stat().st_mode
+        assert path.suffix in {".py", ".json", ".md", ".safetensors"}
+        assert str(adapted.parent).encode() not in path.read_bytes(), path.name
+        assert " ".join(sentence).encode() not in path.read_bytes()
+    assert all(tensor.dtype != torch.bfloat16 for tensor in load_file(adapted / "model.safetensors").values())

@@ -1,0 +1,152 @@
+"""Model cards, pushing, and packed checkpoints."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+import torch
+from fake_hub import Hub, Repo
+from huggingface_hub import ModelCard, constants
+from safetensors.torch import load_file
+from toy import SMALL, pnma, roles, save_encoder, toy_corpus, write_corpus
+
+from modeling_pnma import Argument, Frame, PnmaError, Sentence, load
+
+WORDS = [["Kim", "sold", "zqxv", "loaves", "."]]
+LESSON = Sentence(WORDS[0], [Frame(1, "sell.01", [Argument("ARG1", (0, 1))])])
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    with Hub() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
+        settings = {"ENDPOINT": server.url, "HUGGINGFACE_CO_URL_TEMPLATE": template, "HF_HUB_OFFLINE": False}
+        for name, value in (settings | {"HF_HUB_CACHE": str(tmp_path / "cache")}).items():
+            monkeypatch.setattr(constants, name, value)
+        monkeypatch.setattr("huggingface_hub.hf_api.api.endpoint", server.url)
+        monkeypatch.setattr("transformers.utils.hub._hf_api", None)
+        for name, value in {"HF_ENDPOINT": server.url, "HF_HUB_OFFLINE": "0", "HF_HOME": str(tmp_path)}.items():
+            monkeypatch.setenv(name, value)
+        yield server
+        server.shutdown()
+
+
+def usage_of(card):
+    return re.search(r"```python\n(.*?)```", card, re.DOTALL)[1]
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_push_is_one_private_commit_whose_card_runs_as_printed(hub, adapted, tmp_path):
+    pnma("push", "me/srl", "--model", adapted)
+    repo = hub.repos["me/srl"]
+    assert repo.private and len(repo.commits) == 2 and repo.files().keys() == set(os.listdir(adapted))
+    assert not any(str(adapted.parent).encode() in content for content in repo.files().values())
+    card = repo.files()["README.md"].decode()
+    code = usage_of(card)
+    run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, input="")
+    assert '"me/srl"' in code and "sell.01 [('ARG0', 'The baker'), ('ARG1', 'two loaves')" in run.stdout, run.stderr
+    pnma("push", "me/open", "--model", adapted, "--public")
+    assert not hub.repos["me/open"].private
+
+
+def test_revisions_stay_apart_and_stored_text_stays_here(hub, adapted):
+    model = load(adapted, device="cpu")
+    untaught = model.label_words(WORDS)
+    model.teach([LESSON], store_text=True)
+    first = model.push_to_hub("me/srl").rpartition("/")[2]
+    repo = hub.repos["me/srl"]
+    assert not any(b"zqxv" in content for content in repo.files().values())
+    assert next(iter(model.lessons)).words == WORDS[0]
+    model.push_to_hub("me/srl", revision="with-text", with_text=True)
+    assert b"zqxv" in repo.files("with-text")["taught.safetensors"]
+    load(adapted).push_to_hub("me/srl")
+    assert "taught.safetensors" not in repo.files()
+    assert load("me/srl", device="cpu").label_words(WORDS) == untaught
+    assert roles(load("me/srl", revision=first).label_words(WORDS)[0]) == roles(LESSON)
+
+
+def test_an_edited_card_is_kept(hub, adapted, tmp_path):
+    folder = shutil.copytree(adapted, tmp_path / "model")
+    edited = (folder / "README.md").read_bytes().replace(b"## Use", b"Made for bakers.\n\n## Use")
+    (folder / "README.md").write_bytes(edited)
+    load(adapted).save_pretrained(folder)
+    pnma("push", "me/srl", "--model", folder)
+    repo = hub.repos["me/srl"]
+    assert repo.files()["README.md"] == edited
+    repo.commit(repo.files() | {"README.md": b"Edited on the Hub"})
+    for source in (folder, adapted):
+        pnma("push", "me/srl", "--model", source)
+        assert repo.files()["README.md"] == b"Edited on the Hub"
+    pnma("push", "me/srl", "--model", adapted, "--replace-card")
+    assert b"with memory" in repo.files()["README.md"]
+
+
+@pytest.mark.parametrize("settings", [[], ["--predicate-size", 0], ["--lemma-size", 4, "--pos-size", 4]])
+def test_a_card_has_its_metadata_and_runs_from_its_folder(settings, toy_files, tmp_path, monkeypatch, capsys):
+    train = write_corpus(tmp_path / "frames-examples.jsonl", toy_corpus(150, 1))
+    arguments = ["--train", train, *toy_files["spans"][2:], *SMALL, "--encoder", "none", "--word-size", 16, *settings]
+    pnma("train", *arguments, "--epochs", 8, "--output", tmp_path / "model")
+    card = ModelCard.load(tmp_path / "model" / "README.md")
+    assert (card.data.language, card.data.datasets) == ("en", ["propbank-frames"]) and "CC BY-SA 4.0" in card.text
+    score = json.loads((tmp_path / "model" / "training.json").read_text())["train"]["score"]["f1"]
+    assert [result.metric_value for result in card.data.eval_results] == [round(score, 2)]
+    monkeypatch.chdir(tmp_path / "model")
+    exec(usage_of(card.text), {})
+    assert " [" in capsys.readouterr().out
+
+
+@pytest.fixture
+def whole(request, hub, encoder, toy_files, tmp_path):
+    hub.repos["someone/encoder"] = Repo(private=False)
+    hub.repos["someone/encoder"].commit(files_in(encoder))
+    settings = ["--encoder", "someone/encoder", "--epochs", 3, *getattr(request, "param", [])]
+    pnma("train", *toy_files["spans"], *SMALL, *settings, "--output", tmp_path / "whole")
+    return tmp_path / "whole"
+
+
+def test_a_packed_model_labels_alike_and_saves_whole(whole, hub, tmp_path):
+    pnma("pack", "--model", whole, "--output", tmp_path / "packed")
+    names = {"config.json", "model.safetensors", "vocabulary.json", "README.md", "training.json"}
+    assert set(os.listdir(tmp_path / "packed")) == names
+    assert b"transformer" not in (tmp_path / "packed" / "model.safetensors").read_bytes()
+    model = load(tmp_path / "packed", device="cpu")
+    assert model.label_words(WORDS) == load(whole, device="cpu").label_words(WORDS)
+    model.save_pretrained(tmp_path / "again")
+    assert files_in(tmp_path / "again") == files_in(whole)
+
+
+@pytest.mark.parametrize("whole", [["--tuning", "lora", "--lora-rank", 2, "--predicate-size", 1024]], indirect=True)
+def test_packing_keeps_lora_as_thin_factors_and_halves_large_matrices(whole, tmp_path):
+    pnma("pack", "--model", whole, "--output", tmp_path / "packed")
+    stored = load_file(tmp_path / "packed" / "model.safetensors")
+    assert [min(tensor.shape) for name, tensor in stored.items() if "transformer" in name] == [2] * 12
+    halved = {name for name, tensor in stored.items() if tensor.dtype == torch.float16}
+    assert "predicate_head.projection.0.weight" in halved
+    unpacked = load(tmp_path / "packed", device="cpu").state_dict()
+    for name, tensor in load(whole, device="cpu").state_dict().items():
+        torch.testing.assert_close(unpacked[name], tensor, rtol=1e-3 if name in halved else 0, atol=1e-6)
+
+
+@pytest.mark.parametrize("whole", [["--tuning", "full"]], indirect=True)
+def test_a_fully_tuned_encoder_cannot_be_left_out(whole, tmp_path):
+    with pytest.raises(SystemExit, match="cannot be left out"):
+        pnma("pack", "--model", whole, "--output", tmp_path / "packed")
+    assert not (tmp_path / "packed").exists()
+
+
+def test_a_packed_model_refuses_another_encoder(whole, hub, tmp_path):
+    pnma("pack", "--model", whole, "--output", tmp_path / "packed")
+    hub.repos["someone/encoder"].commit(files_in(save_encoder(tmp_path / "other", "roberta", seed=1)))
+    with pytest.raises(PnmaError, match="not the one that this model was trained on"):
+        load(tmp_path / "packed")
+    with pytest.raises(SystemExit, match="not someone/encoder as published"):
+        pnma("pack", "--model", whole, "--output", tmp_path / "refused")

@@ -1,0 +1,32 @@
+from types import SimpleNamespace
+
+import pytest
+import torch
+from toy import SHAPES, save_encoder
+from transformers import AutoModel
+
+from modeling_pnma.embedding.fast_encoder import has_bf16
+from modeling_pnma.training.lora import FrozenLinear, add_lora
+from modeling_pnma.training.recipe import TrainRecipe
+
+CPU = torch.device("cpu")
+
+
+@pytest.mark.skipif(not has_bf16(CPU), reason="the processor has no bf16")
+@pytest.mark.parametrize("shape", SHAPES)
+def test_packed_layers_learn_and_merge_as_plain_ones_do(shape, tmp_path):
+    folder, ids, changes = save_encoder(tmp_path, shape), torch.arange(5, 19).view(2, 7), []
+    for precision in ("no", "bf16"):
+        transformer = AutoModel.from_pretrained(folder)
+        before = {name: tensor.clone() for name, tensor in transformer.state_dict().items()}
+        merge = add_lora(transformer, TrainRecipe(lora_rank=4), SimpleNamespace(device=CPU, mixed_precision=precision))
+        assert any(isinstance(layer, FrozenLinear) for layer in transformer.modules()) == (precision == "bf16")
+        with torch.autocast("cpu", torch.bfloat16, enabled=precision == "bf16"):
+            transformer(ids).last_hidden_state[..., 0].sum().backward()
+        torch.optim.SGD(transformer.parameters(), lr=0.01).step()
+        adapted = transformer(ids).last_hidden_state
+        merge()
+        torch.testing.assert_close(transformer(ids).last_hidden_state, adapted, atol=1e-4, rtol=0)
+        assert transformer.state_dict().keys() == before.keys()
+        changes.append(torch.cat([(t - before[name]).flatten() for name, t in transformer.state_dict().items()]))
+    assert (changes[0] - changes[1]).norm() < 0.03 * changes[0].norm()
