@@ -5,7 +5,6 @@ from typing import Any
 
 from datasets import Features, List, Value
 
-from modeling_pnma.frames import Argument, Frame
 from modeling_pnma.records import Origin, Sentence
 
 _TEXT, _INDEX, _SCORE = Value("string"), Value("int64"), Value("float64")
@@ -14,6 +13,7 @@ _ARGUMENT = {
     "role": _TEXT,
     "text": _TEXT,
     "words": _RANGE,
+    "head": _INDEX,
     "start": _INDEX,
     "end": _INDEX,
     "score": _SCORE,
@@ -24,6 +24,8 @@ _FRAME = {
     "predicate_words": _RANGE,
     "lemma": _TEXT,
     "roleset": _TEXT,
+    "roleset_score": _SCORE,
+    "guessed": Value("bool"),
     "score": _SCORE,
     "arguments": List(_ARGUMENT),
 }
@@ -37,6 +39,7 @@ FEATURES = Features(
         "pos": List(_TEXT),
         "text": _TEXT,
         "offsets": List(_RANGE),
+        "non_predicates": List(_INDEX),
         "path": _TEXT,
         "line": _INDEX,
         "format": _TEXT,
@@ -47,29 +50,10 @@ FEATURES = Features(
 def sentence_to_row(sentence: Sentence) -> dict[str, Any]:
     """`Sentence.to_dict()` and where the sentence was read."""
     place = {key: getattr(sentence.origin, key, None) for key in ("path", "line", "format")}
-    return sentence.to_dict() | place
+    return sentence.to_dict() | {"non_predicates": sentence.non_predicates} | place
 
 
 def sentence_from_row(row: Mapping[str, Any]) -> Sentence:
-    return Sentence(
-        row["words"],
-        [_frame_from_row(frame) for frame in row["frames"]],
-        row["style"],
-        row["coverage"],
-        lemmas=row["lemmas"],
-        pos=row["pos"],
-        offsets=None if row["offsets"] is None else [(start, end) for start, end in row["offsets"]],
-        text=row["text"],
-        origin=None if row["path"] is None else Origin(row["path"], row["line"], row["format"]),
-    )
-
-
-def _frame_from_row(row: Mapping[str, Any]) -> Frame:
-    arguments = [
-        Argument(argument["role"], tuple(argument["words"]), argument["score"], argument["description"])
-        for argument in row["arguments"]
-    ]
-    frame = Frame(row["predicate"], row["roleset"], arguments, row["score"], row["lemma"])
-    if tuple(row["predicate_words"]) != frame.verb_range:
-        frame.predicate_words = tuple(row["predicate_words"])
-    return frame
+    """The sentence that a row holds, with where it was read."""
+    origin = None if row.get("path") is None else Origin(row["path"], row["line"], row["format"])
+    return Sentence.from_dict(row, origin)

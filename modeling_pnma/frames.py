@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Style = Literal["spans", "heads"]
+Coverage = Literal["full", "partial", "none"]
 
 OUTSIDE = "O"
+VERB = "V"
 NUMBERED_ROLE = re.compile(r"A(RG)?\d")
 
 
@@ -22,12 +24,15 @@ class Argument:
     text: str = field(default="", compare=False)
     start: int | None = field(default=None, compare=False)
     end: int | None = field(default=None, compare=False)
+    # The position of the argument's head word, where it is known.
+    head: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "role": self.role,
             "text": self.text,
             "words": list(self.words),
+            "head": self.head,
             "start": self.start,
             "end": self.end,
             "score": self.score,
@@ -46,6 +51,10 @@ class Frame:
     lemma: str | None = None
     # The range of `V` where it is more than the predicate's own word ("take off" in CoNLL-2005).
     predicate_words: tuple[int, int] | None = None
+    # The probability of the sense. `score` is the probability that the word is a predicate.
+    roleset_score: float | None = None
+    # Whether the roleset was made up for a word that the lexicon does not know.
+    guessed: bool = False
 
     @property
     def verb_range(self) -> tuple[int, int]:
@@ -57,6 +66,8 @@ class Frame:
             "predicate_words": list(self.verb_range),
             "lemma": self.lemma,
             "roleset": self.roleset,
+            "roleset_score": self.roleset_score,
+            "guessed": self.guessed,
             "score": self.score,
             "arguments": [argument.to_dict() for argument in self.arguments],
         }

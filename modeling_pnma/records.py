@@ -3,14 +3,18 @@
 Readers yield it, the model returns it, and writers, scorers and pictures take it. Ranges exclude their end.
 """
 
+import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
-from .frames import Frame, Style
+from .errors import SentenceError
+from .frames import Coverage, Frame, Style
+from .schema.checks import check_frames, check_non_predicates
+from .schema.extents import ExtentReader
+from .schema.fields import check_sentence_fields, frame_from_dict
 from .views.allennlp import to_allennlp
 from .views.html import sentence_html
-
-Coverage = Literal["full", "partial", "none"]
 
 
 @dataclass(slots=True)
@@ -38,6 +42,8 @@ class Sentence:
     offsets: list[tuple[int, int]] | None = None
     text: str | None = None
     origin: Origin | None = field(default=None, compare=False, repr=False)
+    # Words that are known to be no predicates. This says something only where the coverage is partial.
+    non_predicates: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         for frame in self.frames:
@@ -68,9 +74,46 @@ class Sentence:
 
     def with_frames(self, frames: list[Frame], style: Style) -> "Sentence":
         """The same words, columns and origin under another annotation."""
-        return replace(self, frames=frames, style=style, coverage="full")
+        return replace(self, frames=frames, style=style, coverage="full", non_predicates=[])
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any], origin: Origin | None = None) -> "Sentence":
+        """Reads what `to_dict` returns, also after a person has edited it. Only "words" is required.
+
+        A null counts as a missing key, and unknown keys are allowed only at the top level. Anything else that is wrong
+        raises a `PnmaError`, which names the file and line of `origin`.
+        """
+        place = f"{origin.path}:{origin.line}: " if origin else ""
+        try:
+            check_sentence_fields(fields)
+            given = {key: value for key, value in fields.items() if value is not None}
+            sentence = cls(
+                list(given["words"]),
+                style=given.get("style", "spans"),
+                coverage=_coverage_of(given),
+                lemmas=list(given["lemmas"]) if "lemmas" in given else None,
+                pos=list(given["pos"]) if "pos" in given else None,
+                offsets=[(start, end) for start, end in given["offsets"]] if "offsets" in given else None,
+                text=given.get("text"),
+                origin=origin,
+                non_predicates=sorted(set(given.get("non_predicates", ()))),
+            )
+            extents = ExtentReader(sentence.words, sentence.offsets, sentence.text_of)
+            frames = [frame_from_dict(one, f"frames[{n}]", extents) for n, one in enumerate(given.get("frames", ()))]
+            check_frames(frames, len(sentence.words), sentence.style)
+            check_non_predicates(sentence.non_predicates, frames, len(sentence.words))
+            if sentence.coverage == "none" and (sentence.non_predicates or any(frame.arguments for frame in frames)):
+                raise SentenceError(
+                    'the sentence is annotated, but its "coverage" is "none"; make it "full" or "partial"'
+                )
+        except SentenceError as error:
+            raise SentenceError(f"{place}{error}") from None
+        for warning in extents.warnings:
+            logging.getLogger(__name__).warning("%s%s", place, warning)
+        return replace(sentence, frames=sorted(frames, key=lambda frame: frame.predicate))
 
     def to_dict(self) -> dict[str, Any]:
+        """The sentence as plain lists, strings and numbers. It is one line of the JSON Lines format."""
         return {
             "words": self.words,
             "frames": [frame.to_dict() for frame in self.frames],
@@ -80,7 +123,7 @@ class Sentence:
             "pos": self.pos,
             "text": self.text,
             "offsets": None if self.offsets is None else [list(pair) for pair in self.offsets],
-        }
+        } | ({"non_predicates": list(self.non_predicates)} if self.non_predicates else {})
 
     def to_allennlp(self) -> dict[str, Any]:
         """The shape that AllenNLP's SRL predictor returns."""
@@ -88,3 +131,9 @@ class Sentence:
 
     def _repr_html_(self) -> str:
         return sentence_html(self)
+
+
+def _coverage_of(given: Mapping[str, Any]) -> Coverage:
+    if "frames" in given:
+        return given.get("coverage", "full")
+    return "partial" if given.get("non_predicates") else "none"

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from modeling_pnma.errors import PnmaError
-
-from .checks import SentenceError
+from modeling_pnma.errors import PnmaError, SentenceError
 
 Row = list[str]
 Column = Sequence[str]

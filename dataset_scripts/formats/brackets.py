@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from modeling_pnma.errors import SentenceError
 from modeling_pnma.frames import Argument
 
 from .blocks import Column
-from .checks import ROLE_CHARACTER, SentenceError
+from .checks import ROLE_CHARACTER
 
 _BRACKETS = re.compile(rf"((?:\({ROLE_CHARACTER}+)*)\*((?:{ROLE_CHARACTER}*\))*)")
 

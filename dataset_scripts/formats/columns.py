@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import ClassVar, TextIO
 
-from modeling_pnma.errors import PnmaError
+from modeling_pnma.errors import PnmaError, SentenceError
 from modeling_pnma.frames import Frame, Style
 from modeling_pnma.records import Origin, Sentence
+from modeling_pnma.schema.checks import check_frames
 
 from .blocks import PADDING, Aside, Block, Column, Row, faults_located, is_blank, read_blocks, split_at_spaces
-from .checks import MISSING_WORD, SentenceError, check_frames
+from .checks import MISSING_WORD
 from .heads import BLANKS
 from .roles import read_role_columns, write_role_columns
 

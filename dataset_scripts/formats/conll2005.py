@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
-from modeling_pnma.errors import PnmaError
+from modeling_pnma.errors import PnmaError, SentenceError
 from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row, faults_located
 from .brackets import is_bracket
-from .checks import MISSING_WORD, SentenceError
+from .checks import MISSING_WORD
 from .columns import ColumnFormat
 from .propbank import starts_with_document
 from .rolesets import join_roleset, lemma_cell, predicate_column, split_roleset

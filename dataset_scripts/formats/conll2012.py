@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
+from modeling_pnma.errors import SentenceError
 from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row
 from .brackets import is_bracket
-from .checks import SentenceError
 from .columns import kept_block
 from .propbank import PropBank, starts_with_document
 from .rolesets import join_roleset, predicate_column, split_roleset

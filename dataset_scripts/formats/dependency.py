@@ -2,11 +2,11 @@
 
 from typing import ClassVar
 
+from modeling_pnma.errors import SentenceError
 from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row, split_at_tabs
-from .checks import SentenceError
 from .columns import ColumnFormat
 from .heads import BLANKS
 from .rolesets import predicate_column

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from modeling_pnma.errors import PnmaError
+from modeling_pnma.errors import PnmaError, SentenceError
 
 from . import FORMATS, READERS, Format
-from .checks import SentenceError
 from .columns import ColumnFormat
 
 SAMPLE_LINES = 1000

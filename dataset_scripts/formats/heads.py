@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from modeling_pnma.frames import Argument
+from modeling_pnma.errors import SentenceError
+from modeling_pnma.frames import VERB, Argument
 
 from .blocks import Column
-from .checks import ROLE, VERB, SentenceError
+from .checks import ROLE
 
 # Chinese CoNLL-2009 files have `-` for `_`.
 BLANKS = frozenset(["_", "-", ""])

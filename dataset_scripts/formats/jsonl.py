@@ -1,17 +1,12 @@
 """JSON Lines: `Sentence.to_dict()`, one sentence a line."""
 
 import json
-import logging
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
-from modeling_pnma.errors import PnmaError
+from modeling_pnma.errors import PnmaError, SentenceError
 from modeling_pnma.records import Origin, Sentence
-
-from .checks import SentenceError
-from .objects import SENTENCE_KEYS, sentence_from_object, stale_texts
-
-logger = logging.getLogger(__name__)
+from modeling_pnma.schema.fields import SENTENCE_KEYS
 
 
 class JsonLines:
@@ -23,13 +18,11 @@ class JsonLines:
                 continue
             try:
                 fields = _decode(line)
-                sentence = sentence_from_object(fields)
             except SentenceError as error:
                 raise PnmaError(f"{path}:{number}: {error}") from None
-            for message in stale_texts(fields, sentence):
-                logger.warning("%s:%d: %s", path, number, message)
-            others = {key: value for key, value in fields.items() if key not in SENTENCE_KEYS}
-            sentence.origin = Origin(path, number, self.name, others)
+            origin = Origin(path, number, self.name)
+            sentence = Sentence.from_dict(fields, origin)
+            origin.kept = {key: value for key, value in fields.items() if key not in SENTENCE_KEYS}
             yield sentence
 
     def write(self, sentences: Iterable[Sentence], stream: TextIO) -> None:

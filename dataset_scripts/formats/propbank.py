@@ -2,12 +2,12 @@
 
 from typing import ClassVar
 
+from modeling_pnma.errors import SentenceError
 from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row
 from .brackets import is_bracket
-from .checks import SentenceError
 from .columns import ColumnFormat
 from .rolesets import lemma_cell, predicate_column, read_roleset, roleset_cell
 

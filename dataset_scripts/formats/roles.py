@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from modeling_pnma.frames import Argument, Frame, Style
+from modeling_pnma.errors import SentenceError
+from modeling_pnma.frames import VERB, Argument, Frame, Style
 from modeling_pnma.records import Sentence
 
 from .blocks import Column
 from .brackets import read_brackets, write_brackets
-from .checks import ROLE, VERB, SentenceError
+from .checks import ROLE
 from .heads import read_heads, write_heads
 
 

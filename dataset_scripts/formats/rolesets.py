@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
+from modeling_pnma.errors import SentenceError
 from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
-
-from .checks import SentenceError
 
 # PropBank's own mark for a predicate whose sense nobody has chosen.
 UNKNOWN_SENSE = "XX"

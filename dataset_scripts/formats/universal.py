@@ -3,11 +3,11 @@
 import re
 from typing import ClassVar
 
+from modeling_pnma.errors import SentenceError
 from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
 from .blocks import Aside, Block, Column, Row
-from .checks import SentenceError
 from .columns import kept_block
 from .dependency import FLAGS, IS_PREDICATE, DependencyFormat, is_head
 from .heads import BLANKS

@@ -6,11 +6,10 @@ from typing import Any
 import datasets
 import evaluate
 
-# Absolute, because `evaluate` runs a copy of this file from its own cache.
-from dataset_scripts.formats.checks import SentenceError
-from dataset_scripts.formats.objects import sentence_from_object
 from dataset_scripts.scoring import score
-from modeling_pnma.errors import PnmaError
+
+# Absolute, because `evaluate` runs a copy of this file from its own cache.
+from modeling_pnma.errors import PnmaError, SentenceError
 from modeling_pnma.records import Sentence
 
 _INPUTS = """
@@ -41,6 +40,6 @@ class ConllSrl(evaluate.Metric):
 def _sentences(objects: list[dict[str, Any]], name: str) -> Iterator[Sentence]:
     for index, fields in enumerate(objects):
         try:
-            yield sentence_from_object(fields)
+            yield Sentence.from_dict(fields)
         except SentenceError as error:
             raise PnmaError(f"{name}[{index}]: {error}") from None

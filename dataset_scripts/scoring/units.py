@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple
 
-from modeling_pnma.frames import Frame
+from modeling_pnma.frames import VERB, Frame
 
-VERB = "V"
 _LEMMA_AND_SENSE = re.compile(r"[^.]+\.([^.]+)")
 
 

@@ -12,9 +12,9 @@ from dataset_scripts import UnknownFormatError
 from dataset_scripts.formats import READERS
 from dataset_scripts.formats.detection import SAMPLE_LINES, detect_format
 from dataset_scripts.formats.jsonl import other_fields
-from dataset_scripts.formats.objects import SENTENCE_KEYS
 from dataset_scripts.inputs import Source, read_lines
 from dataset_scripts.reading import read_source
+from modeling_pnma.schema.fields import SENTENCE_KEYS
 
 from ..errors import PnmaError
 from ..records import Origin, Sentence
