@@ -8,10 +8,10 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
+from typing import IO, cast
 
 from modeling_pnma.errors import PnmaError
 
@@ -29,6 +29,8 @@ class Source:
 
     path: str
     words_path: str | None = None
+    # The bytes of an upload. `path` is then only its name, and nothing is opened.
+    content: bytes | None = field(default=None, repr=False)
 
     @property
     def name(self) -> str:
@@ -39,12 +41,15 @@ class Source:
         return [self.path] if self.words_path is None else [self.path, self.words_path]
 
 
-def find_sources(inputs: Inputs) -> list[Source]:
-    """The files in the order given; those of one folder or glob in the order of their names."""
+def find_sources(inputs: Inputs, wanted: re.Pattern[str] = CORPUS_NAME) -> list[Source]:
+    """The files in the order given; those of one folder or glob in the order of their names.
+
+    Of a folder, only the files whose names match `wanted` are taken.
+    """
     names = [inputs] if isinstance(inputs, str | Path) else inputs
     if not names:
         raise PnmaError("no input file was given")
-    paths = [path for name in names for path in _expand(str(name))]
+    paths = [path for name in names for path in _expand(str(name), wanted)]
     given = {Path(path).resolve() for path in paths}
     sources = []
     for path in paths:
@@ -61,9 +66,27 @@ def has_suffix(path: str, suffix: str) -> bool:
 
 
 def read_lines(source: Source) -> Iterator[str]:
+    """The lines of a file of UTF-8 text."""
+    with open_bytes(source) as stream:
+        yield from decoded_lines(stream)
+
+
+def decoded_lines(stream: IO[bytes]) -> Iterator[str]:
+    """The lines of a stream from `open_bytes`, which stays open."""
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig")
     try:
-        with _open(source.path) as stream:
-            yield from stream
+        yield from iter(text.readline, "")
+    finally:
+        if not stream.closed:
+            text.detach()
+
+
+@contextmanager
+def open_bytes(source: Source) -> Iterator[IO[bytes]]:
+    """Opens a file, unzipping it if its name says so. What goes wrong while it is read becomes a `PnmaError`."""
+    try:
+        with _open(source) as stream:
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if source.path.lower().endswith(".gz") else stream
     except UnicodeDecodeError as error:
         raise PnmaError(f"{source.name}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -72,36 +95,28 @@ def read_lines(source: Source) -> Iterator[str]:
         raise PnmaError(f"{source.name}: {error.strerror or error}") from None
 
 
-@contextmanager
-def _open(path: str) -> Iterator[TextIO]:
-    if path == STANDARD_INPUT:
-        stream = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
-        try:
-            yield stream
-        finally:
-            stream.detach()  # Otherwise the wrapper closes standard input.
-    else:
-        opener = gzip.open if path.lower().endswith(".gz") else open
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            yield file
+def _open(source: Source) -> AbstractContextManager[IO[bytes]]:
+    if source.content is not None:
+        return io.BytesIO(source.content)
+    return nullcontext(sys.stdin.buffer) if source.path == STANDARD_INPUT else Path(source.path).open("rb")
 
 
-def _expand(name: str) -> list[str]:
+def _expand(name: str, wanted: re.Pattern[str]) -> list[str]:
     if name == STANDARD_INPUT:
         return [name]
     # A file's own name may hold the characters of a pattern.
     matches = [name] if name and Path(name).exists() else sorted(glob.glob(name, recursive=True))  # noqa: PTH207
     if not matches:
         raise PnmaError(f"{name}: no such file or folder")
-    paths = (path for match in matches for path in (_files_in(Path(match)) if Path(match).is_dir() else [match]))
+    paths = (path for one in matches for path in (_files_in(Path(one), wanted) if Path(one).is_dir() else [one]))
     # `**` matches both a folder and its files.
     return list(dict.fromkeys(str(Path(path)) for path in paths))
 
 
-def _files_in(folder: Path) -> list[str]:
+def _files_in(folder: Path, wanted: re.Pattern[str]) -> list[str]:
     found = glob.glob("**", root_dir=folder, recursive=True)  # noqa: PTH207 (Path.glob would take hidden files too)
     files = sorted(path for name in found if not (path := folder / name).is_dir())
-    corpora = [path for path in files if CORPUS_NAME.fullmatch(path.name) and not _is_filled_skeleton(path)]
+    corpora = [path for path in files if wanted.fullmatch(path.name) and not _is_filled_skeleton(path)]
     if not corpora:
         raise PnmaError(f"{folder}: no file in this folder is named like a corpus; name the files, or give a glob")
     if others := sorted(set(files) - set(corpora)):

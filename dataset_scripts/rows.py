@@ -40,6 +40,7 @@ FEATURES = Features(
         "text": _TEXT,
         "offsets": List(_RANGE),
         "non_predicates": List(_INDEX),
+        "notice": _TEXT,
         "path": _TEXT,
         "line": _INDEX,
         "format": _TEXT,

@@ -4,7 +4,7 @@ Readers yield it, the model returns it, and writers, scorers and pictures take i
 """
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -24,7 +24,25 @@ class Origin:
     path: str
     line: int
     format: str
+    # The input record's own columns as a dict, which its sentences share, or the lines of a CoNLL sentence.
     kept: Any = None
+    # The number of the input record in its file, from 0, where an output is to say so.
+    record: int | None = None
+
+    def columns(self, taken: Container[str] = ()) -> dict[str, Any]:
+        """What joins an output back to its input: the record's own columns, then `source` and `record`.
+
+        An own column gets the prefix `input_` if its name is one of those two, or among those that are `taken`.
+        """
+        own = self.kept if isinstance(self.kept, dict) else {}
+        place = {} if self.record is None else {"source": self.path, "record": self.record}
+        columns = {}
+        for given, value in own.items():
+            name = given
+            while name in taken or name in place or name in columns or (name != given and name in own):
+                name = f"input_{name}"
+            columns[name] = value
+        return columns | place
 
 
 @dataclass(slots=True)
@@ -44,6 +62,8 @@ class Sentence:
     origin: Origin | None = field(default=None, compare=False, repr=False)
     # Words that are known to be no predicates. This says something only where the coverage is partial.
     non_predicates: list[int] = field(default_factory=list)
+    # Why a sentence of raw text gets no frames, such as that it is in another language.
+    notice: str | None = None
 
     def __post_init__(self) -> None:
         for frame in self.frames:
@@ -74,7 +94,7 @@ class Sentence:
 
     def with_frames(self, frames: list[Frame], style: Style) -> "Sentence":
         """The same words, columns and origin under another annotation."""
-        return replace(self, frames=frames, style=style, coverage="full", non_predicates=[])
+        return replace(self, frames=frames, style=style, coverage="full", non_predicates=[], notice=None)
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any], origin: Origin | None = None) -> "Sentence":
@@ -97,6 +117,7 @@ class Sentence:
                 text=given.get("text"),
                 origin=origin,
                 non_predicates=sorted(set(given.get("non_predicates", ()))),
+                notice=given.get("notice"),
             )
             extents = ExtentReader(sentence.words, sentence.offsets, sentence.text_of)
             frames = [frame_from_dict(one, f"frames[{n}]", extents) for n, one in enumerate(given.get("frames", ()))]
@@ -123,6 +144,7 @@ class Sentence:
             "pos": self.pos,
             "text": self.text,
             "offsets": None if self.offsets is None else [list(pair) for pair in self.offsets],
+            "notice": self.notice,
         } | ({"non_predicates": list(self.non_predicates)} if self.non_predicates else {})
 
     def to_allennlp(self) -> dict[str, Any]:

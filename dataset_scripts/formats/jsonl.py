@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from datetime import date, time
 from typing import Any, TextIO
 
 from modeling_pnma.errors import PnmaError, SentenceError
@@ -27,12 +28,20 @@ class JsonLines:
 
     def write(self, sentences: Iterable[Sentence], stream: TextIO) -> None:
         for sentence in sentences:
-            stream.write(json.dumps(sentence.to_dict() | other_fields(sentence), ensure_ascii=False) + "\n")
+            fields = sentence.to_dict() | other_fields(sentence)
+            stream.write(json.dumps(fields, ensure_ascii=False, default=cell_text) + "\n")
 
 
 def other_fields(sentence: Sentence) -> dict[str, Any]:
-    """The top-level fields that came with the sentence and mean nothing to us."""
-    return sentence.origin.kept if sentence.origin and isinstance(sentence.origin.kept, dict) else {}
+    """The top-level fields beside the sentence's own: those that came with it, and where it was read."""
+    return sentence.origin.columns(SENTENCE_KEYS) if sentence.origin else {}
+
+
+def cell_text(value: Any) -> str:
+    """A table's value that JSON has no type for: a date or time in ISO 8601, bytes in hexadecimal, a decimal."""
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return value.hex() if isinstance(value, bytes) else str(value)
 
 
 def _decode(line: str) -> Any:

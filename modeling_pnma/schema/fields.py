@@ -57,6 +57,7 @@ SENTENCE_KEYS = {
     "text": _TEXT_FIELD,
     "offsets": _OFFSETS_FIELD,
     "non_predicates": _POSITIONS_FIELD,
+    "notice": _TEXT_FIELD,
 }
 _FRAME_KEYS = {
     "predicate": _INTEGER_FIELD,
