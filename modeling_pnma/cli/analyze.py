@@ -4,8 +4,9 @@ import argparse
 import json
 
 from ..errors import PnmaError
+from ..output.files import open_output
 from .models import add_corpus_arguments, add_model_arguments, load_model, read_corpus
-from .output import open_output
+from .output import InputsAndOutput
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    InputsAndOutput.of(arguments.files, arguments.output).require_no_loss(["the corpus"])
     corpus = read_corpus(arguments)
     if not arguments.json:
         try:

@@ -4,11 +4,13 @@ import argparse
 import sys
 from collections.abc import Iterator
 
-from dataset_scripts import FORMATS, OUTPUT_FORMATS, read_sentences, write_sentences
+from dataset_scripts import FORMATS, OUTPUT_FORMATS, write_sentences
 from dataset_scripts.left_behind import left_behind
+from dataset_scripts.reading import read_source
 
+from ..output.files import open_output
 from ..records import Sentence
-from .output import open_output
+from .output import InputsAndOutput
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,13 +21,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    sentences = read_sentences(arguments.files, arguments.format)
+    files = InputsAndOutput.of(arguments.files, arguments.output)
     losses: set[str] = set()
 
     def noting_losses() -> Iterator[Sentence]:
-        for sentence in sentences:
-            losses.update(left_behind(sentence, arguments.to))
-            yield sentence
+        count = 0
+        for source in files.sources:
+            for sentence in read_source(source, arguments.format):
+                files.require_room_for(sentence, arguments.to)
+                losses.update(left_behind(sentence, arguments.to))
+                count += 1
+                yield sentence
+        files.require_result(count)
 
     with open_output(arguments.output) as stream:
         write_sentences(noting_losses(), arguments.to, stream)

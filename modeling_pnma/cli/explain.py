@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from dataset_scripts import read_sentences
 
+from ..output.files import open_output
 from ..records import Sentence
 from ..views.display import printable
 from .models import add_memory_argument, add_model_arguments, load_model
-from .output import open_output
 
 if TYPE_CHECKING:
     from ..memory.explanation import Example, Explanation

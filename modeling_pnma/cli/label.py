@@ -6,27 +6,29 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, tee
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from dataset_scripts import FORMATS, OUTPUT_FORMATS, write_sentences
-from dataset_scripts.inputs import STANDARD_INPUT, Source, find_sources
+from dataset_scripts.inputs import STANDARD_INPUT, Source, read_lines
 
 from ..errors import PnmaError
+from ..output.files import is_stream, open_output
 from ..records import Sentence
 from ..text.splitting import split_text
 from ..views.html import html_page
 from .label_inputs import Record, read_input
-from .label_parts import label_in_parts, launched_state, parts_folder
+from .label_parts import Tally, label_in_parts, launched_state, reserved_for_parts
 from .models import add_labelling_arguments, load_model, with_progress
-from .output import open_output
+from .output import InputsAndOutput
 from .views import write_csv, write_terminal
 
 if TYPE_CHECKING:
     from ..model import PnmaModel
 
 _FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
+_LINES_OF_EVIDENCE = 100
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,30 +53,65 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.text is None and not arguments.input and sys.stdin.isatty():
         raise PnmaError('give a text, as in pnma label "She left.", or --input FILE, or pipe text in')
-    sources, state = find_sources(arguments.input or STANDARD_INPUT), launched_state()
-    output = Path(arguments.output or "-")
-    to_file = output.name != "-" and (output.is_file() or not output.exists())
-    in_parts = to_file and arguments.text is None and _output_format(arguments) == "jsonl"
-    if state and not (in_parts and all(Path(path).is_file() for source in sources for path in source.paths)):
+    inputs = [] if arguments.text is not None else arguments.input or [STANDARD_INPUT]
+    files, state = InputsAndOutput.of(inputs, arguments.output, _is_earlier_output), launched_state()
+    if _output_format(arguments) not in ("conll", *OUTPUT_FORMATS):
+        files.require_no_loss(["its original form"])
+    in_parts = not is_stream(arguments.output) and arguments.text is None and _output_format(arguments) == "jsonl"
+    if state and not (in_parts and all(Path(path).is_file() for source in files.sources for path in source.paths)):
         raise PnmaError(
             "several processes need --input files and --output FILE.jsonl; pnma convert gives other formats"
         )
 
     if in_parts:
-        with parts_folder(output) as folder:
+        output = Path(arguments.output)
+        with reserved_for_parts(output, state):
             model = load_model(arguments.model, arguments.device or (state and str(state.device)), arguments.precision)
-            job = repr([model.config.to_json_string(), arguments.field, arguments.find_predicates, arguments.memory])
-            shown = not state or state.is_main_process
-            records = with_progress(_records(arguments, sources, model), unit="records", shown=shown)
-            refusals = label_in_parts(records, partial(_label, arguments, model), job, folder, output, state)
+            settings = [arguments.field, arguments.find_predicates, arguments.memory, files.in_place]
+            job, shown = repr([model.config.to_json_string(), *settings]), not state or state.is_main_process
+            records = with_progress(_records(arguments, files.sources, model), unit="records", shown=shown)
+            label = partial(_label, arguments, files, model)
+            tally = label_in_parts(records, label, partial(_accept, files), job, output, state)
     else:
         with open_output(arguments.output) as stream:
             model = load_model(arguments.model, arguments.device, arguments.precision)
             # A bar would run through output that goes to the same screen.
-            records = with_progress(_records(arguments, sources, model), unit="records", shown=not stream.isatty())
-            refusals = _label(arguments, model, records, stream)
-    if refusals:
-        raise PnmaError(f"{refusals:,} records were refused; the others are labelled")
+            shown = not stream.isatty()
+            records = with_progress(_records(arguments, files.sources, model), unit="records", shown=shown)
+            tally = _label(arguments, files, model, records, stream)
+            _accept(files, tally)
+    if tally.refused:
+        raise PnmaError(f"{tally.refused:,} records were refused; the others are labelled")
+
+
+def _accept(files: InputsAndOutput, tally: Tally) -> None:
+    """Raises if a finished run's output must not replace the file of its name."""
+    if tally.refused and not tally.labelled:
+        outcome = "" if is_stream(files.output) else f", so {files.output} was not written"
+        raise PnmaError(f"{tally.refused:,} records were refused and none was labelled{outcome}")
+    files.require_no_loss([f"{tally.refused:,} records that were refused"] if tally.refused else [])
+    files.require_result(tally.labelled)
+
+
+def _is_earlier_output(source: Source) -> bool:
+    """Whether a file begins as this command's JSON Lines do: with split text, or with frames that have scores."""
+    try:
+        records = [json.loads(line) for line in islice(read_lines(source), _LINES_OF_EVIDENCE)]
+        scores = [part["score"] for r in records for frame in r["frames"] for part in (frame, *frame["arguments"])]
+        return any(score is not None for score in scores) or (not scores and records[0]["offsets"] is not None)
+    except (ValueError, LookupError, TypeError):
+        return False
+
+
+def _require_kept(arguments: argparse.Namespace, files: InputsAndOutput, sentence: Sentence) -> Sentence:
+    """Refuses to label a file in place if the output would not hold all that this sentence of it does."""
+    if sentence.origin is None:
+        files.require_no_loss(["the text as it was written"])
+    if any(frame.arguments or arguments.find_predicates for frame in sentence.frames):
+        files.require_no_loss(["its annotation"])
+    format = _output_format(arguments)
+    files.require_room_for(sentence, _conll_format(sentence) if format == "conll" else format)
+    return sentence
 
 
 def _records(arguments: argparse.Namespace, sources: list[Source], model: "PnmaModel") -> Iterator[Record]:
@@ -84,20 +121,26 @@ def _records(arguments: argparse.Namespace, sources: list[Source], model: "PnmaM
     return chain.from_iterable(read_input(source, arguments.format, arguments.field, language) for source in sources)
 
 
-def _label(arguments: argparse.Namespace, model: "PnmaModel", records: Iterable[Record], stream: TextIO) -> int:
-    """Writes the records with their frames, and returns how many were refused."""
-    refusals = 0
+def _label(
+    arguments: argparse.Namespace, files: InputsAndOutput, model: "PnmaModel", records: Iterable[Record], stream: TextIO
+) -> Tally:
+    """Writes the records with their frames."""
+    tally = Tally()
 
     def report(error: PnmaError) -> None:
-        nonlocal refusals
-        refusals += 1
+        tally.refused += 1
         print(f"pnma: {error}", file=sys.stderr)
 
-    sentences, originals = tee(sentence for record in records for sentence in record.sentences(report))
+    def counted(sentence: Sentence) -> Sentence:
+        tally.labelled += bool(sentence.words) and sentence.coverage != "none"
+        return sentence
+
+    given: Iterator[Sentence] = (sentence for record in records for sentence in record.sentences(report))
+    sentences, originals = tee(map(partial(_require_kept, arguments, files), given) if files.in_place else given)
     options = {"find_predicates": arguments.find_predicates, "memory": arguments.memory, "on_refusal": report}
     labelled = map(_keep_given_senses, model.label_sentences(sentences, **options), originals)
-    _write(labelled, _output_format(arguments), stream)
-    return refusals
+    _write(map(counted, labelled), _output_format(arguments), stream)
+    return tally
 
 
 def _keep_given_senses(labelled: Sentence, original: Sentence) -> Sentence:
@@ -126,7 +169,11 @@ def _write(sentences: Iterator[Sentence], format: str, stream: TextIO) -> None:
     elif format != "conll":
         write_sentences(sentences, format, stream)
     elif first := next(sentences, None):
-        own = first.origin.format if first.origin and first.origin.format != "jsonl" else None
-        write_sentences(
-            chain([first], sentences), own or ("propbank" if first.style == "spans" else "conll2009"), stream
-        )
+        write_sentences(chain([first], sentences), _conll_format(first), stream)
+
+
+def _conll_format(sentence: Sentence) -> str:
+    """The CoNLL format that a sentence was read from, or the usual one for its style."""
+    if sentence.origin and sentence.origin.format != "jsonl":
+        return sentence.origin.format
+    return "propbank" if sentence.style == "spans" else "conll2009"

@@ -5,16 +5,26 @@ import io
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, TextIO
 
 from ..errors import PnmaError
+from ..output.drafts import kept_folder, remove_tree, reserved
+from ..output.files import open_output, replacing, require_replaceable
 from .label_inputs import Record
-from .output import open_output
 
 PART_CHARACTERS = 200_000
+
+
+@dataclass
+class Tally:
+    """How many sentences were labelled, and how many records or sentences were refused."""
+
+    labelled: int = 0
+    refused: int = 0
 
 
 def launched_state() -> Any:
@@ -30,59 +40,57 @@ def launched_state() -> Any:
 
 
 @contextmanager
-def parts_folder(output: Path) -> Iterator[Path]:
-    """A run that fails leaves the folder behind only if it has parts."""
-    folder = output.resolve().with_name(f".{output.name}.parts")
-    try:
-        folder.mkdir(mode=0o700, exist_ok=True)
-    except OSError as error:
-        raise PnmaError(f"{output}: cannot write in the folder {output.parent}: {error.strerror}") from None
-    try:
-        yield folder
-    except BaseException:
-        with suppress(OSError):
-            folder.rmdir()
-        raise
+def reserved_for_parts(output: Path, state: Any) -> Iterator[None]:
+    """Reserves the output for this run. Of several processes the first does so, and the others wait for that."""
+    with ExitStack() as stack:
+        if not state or state.is_main_process:
+            require_replaceable(output)
+            stack.enter_context(reserved(output))
+            kept_folder(output).mkdir(exist_ok=True)
+        if state:
+            state.wait_for_everyone()
+        yield
 
 
 def label_in_parts(
     records: Iterable[Record],
-    label: Callable[[list[Record], TextIO], int],
+    label: Callable[[list[Record], TextIO], Tally],
+    accept: Callable[[Tally], None],
     job: str,
-    folder: Path,
     output: Path,
     state: Any,
-) -> int:
-    """`label` writes some records and returns how many it refused; so does this, for all runs together.
+) -> Tally:
+    """Labels the parts that no earlier run finished, and joins all of them unless `accept` raises for their tally.
 
     A part is named by its content and by `job`, which stands for the model and settings, so none is ever stale.
     """
     from ..embedding.layout import fill_batches  # imports torch
 
     rank, processes = (state.process_index, state.num_processes) if state else (0, 1)
-    paths = []
+    folder, paths = kept_folder(output), []
     for number, part in enumerate(fill_batches(records, lambda record: record.characters, PART_CHARACTERS)):
         paths.append(folder / hashlib.sha256(ascii([job, [record.content for record in part]]).encode()).hexdigest())
         if number % processes == rank and not paths[-1].exists():
             lines = io.StringIO()
-            refusals = label(part, lines)
-            with open_output(str(paths[-1])) as stream:
-                stream.write(f"{refusals}\n{lines.getvalue()}")
-                stream.flush()
-                os.fsync(stream.fileno())
+            tally = label(part, lines)
+            # Two processes may hold parts with the same content.
+            with replacing(paths[-1], wait=True) as draft:
+                draft.write_bytes(f"{tally.labelled} {tally.refused}\n{lines.getvalue()}".encode())
     if state:
         state.wait_for_everyone()
         state.destroy_process_group()
+    total = Tally()
     if rank:
-        return 0
-    with open_output(str(output)) as stream:
-        refusals = sum(_join(paths, stream))
-    shutil.rmtree(folder)
-    return refusals
-
-
-def _join(paths: list[Path], stream: TextIO) -> Iterator[int]:
-    for path in paths:
-        with path.open(encoding="utf-8", newline="\n") as part:
-            yield int(part.readline())
-            shutil.copyfileobj(part, stream)
+        return total
+    with open_output(output) as stream:
+        for path in paths:
+            with path.open(encoding="utf-8", newline="\n") as part_file:
+                labelled, refused = map(int, part_file.readline().split())
+                total = Tally(total.labelled + labelled, total.refused + refused)
+                shutil.copyfileobj(part_file, stream)
+        try:
+            accept(total)
+        except PnmaError:
+            remove_tree(folder)  # resuming would only lead to the same refusal
+            raise
+    return total

@@ -1,53 +1,80 @@
-"""Where a command writes its result."""
+"""Keeps a command's output from destroying its input, or from becoming part of it."""
 
-import gzip
-import io
-import shutil
+import os
+import stat
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
+
+from dataset_scripts.inputs import STANDARD_INPUT, Source, find_sources
+from dataset_scripts.left_behind import left_behind
 
 from ..errors import PnmaError
+from ..output.files import descriptor_of, is_stream
+from ..records import Sentence
+
+
+@dataclass
+class InputsAndOutput:
+    """The files that a command reads, and how they relate to the one that it writes."""
+
+    sources: list[Source]
+    output: str | None
+    in_place: bool = False  # the output is one of the sources
+
+    @classmethod
+    def of(
+        cls, inputs: Sequence[str], output: str | None, is_earlier_output: Callable[[Source], bool] = lambda _: False
+    ) -> "InputsAndOutput":
+        """Finds the sources. The output is among them only if it was named itself, and not by a folder or a glob."""
+        files = cls(find_sources(inputs) if inputs else [], output)
+        written = _identity(descriptor_of(output) or f"{output}")
+        for source in list(files.sources) if written else ():
+            paths = [path for path in source.paths if _identity(path) == written]
+            if not paths:
+                continue
+            if written not in map(_identity, inputs):
+                if Path(paths[0]).stat().st_size and not is_earlier_output(source):
+                    raise PnmaError(f"{paths[0]} is both the output and one of the inputs; choose another --output")
+                files.sources.remove(source)
+            elif is_stream(output):
+                raise PnmaError(f"{source.name} is also where the output goes, so it would be read without end")
+            else:
+                files.in_place = True
+        return files
+
+    def require_no_loss(self, lost: Collection[str]) -> None:
+        """Refuses to replace an input with an output that lacks the things in `lost`."""
+        if self.in_place and lost:
+            raise PnmaError(
+                f"{self.output} is also the input, and replacing it would lose {', '.join(sorted(lost))}; "
+                "choose another --output"
+            )
+
+    def require_room_for(self, sentence: Sentence, format: str) -> None:
+        """Refuses to replace an input with a corpus format that cannot hold all of one of its sentences."""
+        if self.in_place:
+            own_words = format == "props" and all(source.words_path is None for source in self.sources)
+            self.require_no_loss(left_behind(sentence, format) | ({"the words"} if own_words else set()))
+
+    def require_result(self, sentences: int) -> None:
+        """Refuses to replace a file with the result of a run that had no sentence to write."""
+        if sentences or is_stream(self.output):
+            return
+        if (path := Path(f"{self.output}")).exists() and path.stat().st_size:
+            raise PnmaError(f"the input holds no sentence, so {path} is left as it was")
+
+
+def _identity(file: str | int) -> tuple[int, int] | None:
+    """What all names and descriptors of one regular file share."""
+    try:
+        status = os.stat(sys.stdin.fileno() if file == STANDARD_INPUT else file)  # noqa: PTH116 (takes descriptors)
+    except (OSError, ValueError, AttributeError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 def require_room(folder: Path, overwrite: bool) -> None:
     if folder.exists() and any(folder.iterdir()) and not overwrite:
         raise PnmaError(f"{folder} is not empty: choose another --output, or pass --overwrite")
-
-
-@contextmanager
-def open_output(path: str | None) -> Iterator[TextIO]:
-    """Standard output for None or "-". A file appears only once it is complete, so it may also be the input."""
-    if path is None or path == "-":
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
-        yield sys.stdout
-        return
-    with _replacing(Path(path)) as draft:
-        opener = gzip.open if path.lower().endswith(".gz") else open
-        with opener(draft, "wt", encoding="utf-8", newline="\n") as stream:
-            yield stream
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    if path.is_dir():
-        raise PnmaError(f"{path}: the output must be a file, and this is a folder")
-    if path.exists() and not path.is_file():
-        yield path  # A pipe or a device such as /dev/null must not be replaced.
-        return
-    target = path.resolve()  # A link keeps pointing at the file.
-    try:
-        # In a folder of its own the draft has the usual permissions, and the name that gzip records is right.
-        folder = tempfile.TemporaryDirectory(prefix=".pnma-", dir=target.parent)
-    except OSError as error:
-        raise PnmaError(f"{path}: cannot write in the folder {path.parent}: {error.strerror}") from None
-    with folder:
-        draft = Path(folder.name) / target.name
-        yield draft
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)

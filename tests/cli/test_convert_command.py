@@ -1,26 +1,41 @@
 import gzip
 import io
-import os
 
 import pytest
 from corpus_files import SAMPLES, sample, sample_text, save
 
 from dataset_scripts import read_sentences
-from modeling_pnma import PnmaError
 from modeling_pnma.cli import main
-from modeling_pnma.cli.output import open_output
 
 
 def convert(*arguments):
     main(["convert", *map(str, arguments)])
 
 
-def test_output_may_be_the_input(tmp_path):
+def test_output_may_be_the_input_if_it_holds_all_of_it(tmp_path):
     path = tmp_path / "corpus.gz"
     path.write_bytes(gzip.compress(SAMPLES["propbank"].read_bytes()))
-    convert(path, "--to", "jsonl", "--output", path)
-    assert gzip.decompress(path.read_bytes()).startswith('{"words": ["Zoë"'.encode())
+    for format, lost in [("jsonl", "document, parse, sentence"), ("props", "the words")]:
+        with pytest.raises(SystemExit, match=f"is also the input, and replacing it would lose .*{lost}"):
+            convert(path, "--to", format, "--output", path)
+        assert gzip.decompress(path.read_bytes()) == SAMPLES["propbank"].read_bytes()
+    convert(path, "--to", "propbank", "--output", path)
     assert list(read_sentences(path)) == sample("propbank")
+
+
+def test_a_file_of_the_input_folder_is_neither_read_again_nor_replaced(tmp_path):
+    save(tmp_path / "a.gold_conll", sample_text("propbank"))
+    convert(tmp_path, "--to", "jsonl", "--output", tmp_path / "all.jsonl")
+    with pytest.raises(SystemExit, match="both the output and one of the inputs"):
+        convert(tmp_path, "--to", "jsonl", "--output", tmp_path / "all.jsonl")
+    assert list(read_sentences(tmp_path / "all.jsonl")) == sample("propbank")
+
+
+def test_an_empty_input_replaces_nothing(tmp_path):
+    empty, output = save(tmp_path / "empty.jsonl", ""), save(tmp_path / "out", "old")
+    with pytest.raises(SystemExit, match="holds no sentence"):
+        convert(empty, "--to", "jsonl", "--output", output)
+    assert output.read_text() == "old"
 
 
 def test_a_failure_halfway_leaves_the_old_file(tmp_path):
@@ -52,23 +67,3 @@ def test_standard_output_is_utf8_in_any_locale(monkeypatch):
     monkeypatch.setattr("sys.stdout", io.TextIOWrapper(buffer, encoding="ascii", newline="\n"))
     convert(SAMPLES["up"], "--to", "up")
     assert buffer.getvalue().decode() == sample_text("up")
-
-
-@pytest.mark.skipif(os.name != "posix", reason="links, permissions and named pipes")
-def test_links_permissions_and_pipes_survive(tmp_path):
-    target, link, pipe = save(tmp_path / "target", "old"), tmp_path / "link", tmp_path / "pipe"
-    target.chmod(0o640)
-    link.symlink_to(target)
-    os.mkfifo(pipe)
-    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
-        for path in (link, pipe):
-            with open_output(str(path)) as stream:
-                stream.write("new")
-        assert reader.read() == target.read_text() == "new"
-    assert (link.is_symlink(), pipe.is_fifo(), target.stat().st_mode & 0o777) == (True, True, 0o640)
-
-
-@pytest.mark.parametrize(("name", "cause"), [(".", "is a folder"), ("absent/out", "cannot write in the folder")])
-def test_an_impossible_output_is_refused_at_once(name, cause, tmp_path):
-    with pytest.raises(PnmaError, match=cause), open_output(str(tmp_path / name)):
-        pytest.fail("work began")

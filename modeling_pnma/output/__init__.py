@@ -1,0 +1,1 @@
+"""How every file and folder is written: locked, made aside, and put in place only when it is whole."""
