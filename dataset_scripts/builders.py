@@ -9,7 +9,7 @@ from typing import Any
 import datasets
 from datasets.exceptions import DatasetGenerationError
 
-from modeling_pnma import frames, records
+from modeling_pnma import records
 from modeling_pnma.errors import PnmaError
 
 from .formats import READERS, find_format
@@ -71,7 +71,10 @@ def parser_version() -> str:
     """A digest of the code that makes the rows, which nobody can forget to raise."""
     here = Path(__file__).parent
     modules = [here / f"{name}.py" for name in ("builders", "inputs", "reading", "rows")]
-    files = [*modules, *sorted((here / "formats").glob("*.py")), Path(records.__file__), Path(frames.__file__)]
+    package = Path(records.__file__).parent
+    patterns = ("records.py", "frames.py", "schema/*.py", "text/*.py")
+    shared = [path for pattern in patterns for path in sorted(package.glob(pattern))]
+    files = [*modules, *sorted((here / "formats").glob("*.py")), *shared]
     return hashlib.sha256("".join(_digests(files)).encode()).hexdigest()
 
 

@@ -8,6 +8,7 @@ from modeling_pnma.errors import PnmaError
 from modeling_pnma.records import Sentence
 
 from .formats import READERS, find_format
+from .formats.brackets import Brackets
 from .formats.checks import MISSING_WORD
 from .formats.conll2005 import Conll2005, Words
 from .formats.detection import SAMPLE_LINES, detect_format
@@ -16,33 +17,37 @@ from .inputs import Inputs, Source, find_sources, has_suffix, read_lines
 logger = logging.getLogger(__name__)
 
 
-def read_sentences(inputs: Inputs, format: str | None = None) -> Iterator[Sentence]:
-    """Reads files, gzip files, folders, globs, or "-" for standard input. Each file's content tells its format."""
+def read_sentences(inputs: Inputs, format: str | None = None, language: str = "en") -> Iterator[Sentence]:
+    """Reads files, gzip files, folders, globs, or "-" for standard input. Each file's content tells its format.
+
+    `language` matters only for the bracket notation, whose lines may have to be split into words.
+    """
     if format is not None:
         find_format(format, READERS)
-    return chain.from_iterable(read_source(source, format) for source in find_sources(inputs))
+    return chain.from_iterable(read_source(source, format, language) for source in find_sources(inputs))
 
 
-def read_source(source: Source, format: str | None) -> Iterator[Sentence]:
+def read_source(source: Source, format: str | None, language: str = "en") -> Iterator[Sentence]:
     is_empty = True
-    for sentence in _parse(source, format):
+    for sentence in _parse(source, format, language):
         is_empty = False
         yield sentence
     if is_empty:
         logger.warning("%s: the file holds no sentence", source.name)
 
 
-def _parse(source: Source, format: str | None) -> Iterator[Sentence]:
+def _parse(source: Source, format: str | None, language: str) -> Iterator[Sentence]:
     lines = read_lines(source)
     if format in (None, Conll2005.name):
         if source.words_path is not None:
             return Conll2005().read_pair(lines, source.name, read_lines(Source(source.words_path)), source.words_path)
         if has_suffix(source.path, "words"):
             return Words().read(lines, source.name)
-    if format is not None:
-        return READERS[format].read(lines, source.name)
-    sample = list(islice(lines, SAMPLE_LINES))
-    return detect_format(sample, source.name).read(chain(sample, lines), source.name)
+    sample = [] if format else list(islice(lines, SAMPLE_LINES))
+    reader = READERS[format] if format else detect_format(sample, source.name)
+    if isinstance(reader, Brackets):
+        reader = Brackets(language)
+    return reader.read(chain(sample, lines), source.name)
 
 
 def has_words(sentence: Sentence) -> bool:

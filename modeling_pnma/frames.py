@@ -73,7 +73,7 @@ class Frame:
         }
 
 
-def _tagged_verb(frame: Frame) -> tuple[int, int]:
+def tagged_verb(frame: Frame) -> tuple[int, int]:
     """The range of V in tags. It always opens on the predicate, although a corpus may put it elsewhere."""
     first, stop = frame.verb_range
     return frame.predicate, stop if first <= frame.predicate < stop else frame.predicate + 1
@@ -81,7 +81,7 @@ def _tagged_verb(frame: Frame) -> tuple[int, int]:
 
 def expressible(frame: Frame, style: Style) -> list[Argument]:
     """The arguments that one tag per word can hold. Of two that overlap, the earlier, then the longer, stays."""
-    taken = set(range(*_tagged_verb(frame))) if style == "spans" else set()
+    taken = set(range(*tagged_verb(frame))) if style == "spans" else set()
     kept = []
     for argument in sorted(frame.arguments, key=lambda argument: (argument.words[0], -argument.words[1])):
         if taken.isdisjoint(words := range(*argument.words)):
@@ -94,6 +94,6 @@ def bio_tags(frame: Frame, length: int) -> list[str]:
     """One tag for each of a sentence's `length` words."""
     tags = [OUTSIDE] * length
     spans = [(argument.role, argument.words) for argument in expressible(frame, "spans")]
-    for role, (first, stop) in [("V", _tagged_verb(frame)), *spans]:
+    for role, (first, stop) in [("V", tagged_verb(frame)), *spans]:
         tags[first:stop] = [f"B-{role}"] + [f"I-{role}"] * (stop - first - 1)
     return tags

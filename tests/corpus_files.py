@@ -14,8 +14,9 @@ SAMPLES = {
     "up-english": FIXTURES / "bakery-english.conllu",
     "up": FIXTURES / "bakery-german.conllu",
     "jsonl": FIXTURES / "bakery.jsonl",
+    "brackets": FIXTURES / "bakery.txt",
 }
-COLUMN_FORMATS = [format for format in SAMPLES if format != "jsonl"]
+COLUMN_FORMATS = [format for format in SAMPLES if format not in ("jsonl", "brackets")]
 
 
 def sample_text(format):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from modeling_pnma.errors import PnmaError
 
+from .brackets import Brackets
 from .columns import ColumnFormat
 from .conll2005 import Conll2005, Props, Words
 from .conll2009 import Conll2009
@@ -12,7 +13,7 @@ from .jsonl import JsonLines
 from .propbank import PropBank
 from .universal import UniversalEnglish, UniversalProjected
 
-Format = ColumnFormat | JsonLines
+Format = ColumnFormat | JsonLines | Brackets
 
 _WHOLE: list[Format] = [
     Conll2005(),
@@ -22,6 +23,7 @@ _WHOLE: list[Format] = [
     UniversalEnglish(),
     UniversalProjected(),
     JsonLines(),
+    Brackets(),
 ]
 READERS: dict[str, Format] = {format.name: format for format in _WHOLE}
 # The two halves of CoNLL-2005 are written one at a time, and read together as conll2005.

@@ -1,66 +1,34 @@
-"""One predicate's spans as a column of brackets: `(ARG0*`, `*)`, `(V*)`."""
+"""The bracket notation as a corpus format: `[ARG0: She] [V: left] .`, one frame a line."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TextIO
 
-from modeling_pnma.errors import SentenceError
-from modeling_pnma.frames import Argument
+from modeling_pnma.errors import PnmaError, SentenceError
+from modeling_pnma.records import Sentence
+from modeling_pnma.text.brackets import BRACKET_FORMAT, bracket_lines, read_bracket_lines
 
-from .blocks import Column
-from .checks import ROLE_CHARACTER
-
-_BRACKETS = re.compile(rf"((?:\({ROLE_CHARACTER}+)*)\*((?:{ROLE_CHARACTER}*\))*)")
-
-
-@lru_cache(maxsize=4096)
-def _split_cell(cell: str) -> tuple[list[str], list[str]] | None:
-    """The roles that open, and those that close. A closer's role is empty unless it is spelled out, as in `*A0)`."""
-    match = _BRACKETS.fullmatch(cell)
-    return None if match is None else (match[1].split("(")[1:], match[2].split(")")[:-1])
+# Prose has "[Note: ...]" and "[1]" too, so only PropBank's own labels count.
+_EVIDENCE = re.compile(r"\[ ?(?:(?:not )?V(?: [^\s\[\]]+)?|(?:[CR]-)?A(?:RG)?(?:\d|M-[A-Z]+)) ?:|\[complete\]\s*$")
 
 
-def is_bracket(cell: str) -> bool:
-    return _split_cell(cell) is not None
+@dataclass(frozen=True)
+class Brackets:
+    # Whose rules split a line that was typed like ordinary text.
+    language: str = "en"
+    name = BRACKET_FORMAT
 
+    def fits(self, line: str) -> bool:
+        """Whether a line has a bracket of this notation."""
+        return _EVIDENCE.search(line) is not None
 
-def read_brackets(column: Column) -> list[Argument]:
-    """The spans in the order in which they open."""
-    spans: list[Argument] = []
-    unclosed: list[Argument] = []
-    for index, cell in enumerate(column):
-        if cell == "*":
-            continue
-        parts = _split_cell(cell)
-        if parts is None:
-            raise SentenceError(f"{cell!r} stands where a bracket such as (ARG0*, * or *) belongs", index)
-        for role in parts[0]:
-            spans.append(Argument(role, (index, index)))
-            unclosed.append(spans[-1])
-        for role in parts[1]:
-            if not unclosed:
-                raise SentenceError(f"{cell} closes a bracket that was never opened", index)
-            span = unclosed.pop()
-            if role and role != span.role:
-                raise SentenceError(f"{cell} closes the bracket of {span.role}", index)
-            span.words = (span.words[0], index + 1)
-    if unclosed:
-        raise SentenceError(f"unclosed bracket: ({unclosed[0].role} never ends", unclosed[0].words[0])
-    return spans
+    def read(self, lines: Iterable[str], path: str) -> Iterator[Sentence]:
+        return read_bracket_lines(lines, path, self.language)
 
-
-def write_brackets(spans: Sequence[Argument], length: int) -> list[str]:
-    column = ["*"] * length
-    ordered = sorted(spans, key=lambda span: (span.words[0], -span.words[1]))
-    around: list[Argument] = []
-    for span in ordered:
-        while around and around[-1].words[1] <= span.words[0]:
-            around.pop()
-        if around and around[-1].words[1] < span.words[1]:
-            raise SentenceError(f"brackets cannot hold {around[-1].role} and {span.role}, which cross")
-        around.append(span)
-    for span in reversed(ordered):
-        first, stop = span.words
-        column[first] = f"({span.role}{column[first]}"
-        column[stop - 1] += ")"
-    return column
+    def write(self, sentences: Iterable[Sentence], stream: TextIO) -> None:
+        for number, sentence in enumerate(sentences, 1):
+            try:
+                stream.write("\n".join(bracket_lines(sentence, self.language)) + "\n\n")
+            except SentenceError as error:
+                raise PnmaError(f"{sentence.place(number)}: cannot be written as {self.name}: {error}") from None

@@ -118,7 +118,7 @@ class ColumnFormat:
         if not sentence.words:
             raise SentenceError("the sentence has no words")
         if sentence.coverage == "partial":
-            raise SentenceError("only some predicates are annotated, which only jsonl can say")
+            raise SentenceError("only some predicates are annotated, which only jsonl and brackets can say")
         check_frames(sentence.frames, len(sentence.words), self.style)
 
     def own_block(self, sentence: Sentence) -> Block | None:

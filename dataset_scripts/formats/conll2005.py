@@ -9,11 +9,11 @@ from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row, faults_located
-from .brackets import is_bracket
 from .checks import MISSING_WORD
 from .columns import ColumnFormat
 from .propbank import starts_with_document
 from .rolesets import join_roleset, lemma_cell, predicate_column, split_roleset
+from .spans import is_bracket
 
 # Narrow, because nothing else tells a sense column from a POS column.
 _SENSE = re.compile(r"\d+|XX|YY|LV|ER|DP")

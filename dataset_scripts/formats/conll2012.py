@@ -8,10 +8,10 @@ from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row
-from .brackets import is_bracket
 from .columns import kept_block
 from .propbank import PropBank, starts_with_document
 from .rolesets import join_roleset, predicate_column, split_roleset
+from .spans import is_bracket
 
 # Transcripts of speech escape the punctuation that ends an utterance.
 _UNESCAPED = {"/.": ".", "/?": "?", "/-": "-"}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from modeling_pnma.errors import PnmaError, SentenceError
 
 from . import FORMATS, READERS, Format
+from .brackets import Brackets
 from .columns import ColumnFormat
 
 SAMPLE_LINES = 1000
@@ -20,6 +21,8 @@ def detect_format(sample: Sequence[str], path: str) -> Format:
     if not content:
         return READERS["conll2005"] if len(sample) < SAMPLE_LINES else _refuse_unknown(path, len(sample))
     rows = [(number, line) for number, line in content if not line.startswith("#")] or content
+    if sum(Brackets().fits(line) for _, line in rows) * 2 >= len(rows) and not rows[0][1].startswith('{"'):
+        return READERS[Brackets.name]
     formats = [format for format in READERS.values() if isinstance(format, ColumnFormat)]
     fitting = {format: sum(format.fits(format.split(line)) for _, line in rows) for format in formats}
     first_number, first_line = rows[0]

@@ -7,9 +7,9 @@ from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row
-from .brackets import is_bracket
 from .columns import ColumnFormat
 from .rolesets import lemma_cell, predicate_column, read_roleset, roleset_cell
+from .spans import is_bracket
 
 
 def starts_with_document(row: Row) -> bool:

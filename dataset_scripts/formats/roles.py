@@ -7,9 +7,9 @@ from modeling_pnma.frames import VERB, Argument, Frame, Style
 from modeling_pnma.records import Sentence
 
 from .blocks import Column
-from .brackets import read_brackets, write_brackets
 from .checks import ROLE
 from .heads import read_heads, write_heads
+from .spans import read_brackets, write_brackets
 
 
 def read_role_columns(frames: Sequence[Frame], columns: Sequence[Column], style: Style) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import SentenceError
-from ..frames import VERB, Frame, Style
+from ..frames import VERB, Argument, Frame, Style
 
 
 def check_frames(frames: Sequence[Frame], length: int, style: Style) -> None:
@@ -39,3 +39,16 @@ def check_non_predicates(positions: Sequence[int], frames: Sequence[Frame], leng
             raise SentenceError(f"non-predicate {position} is not among the {length} words, which count from 0")
         if position in predicates:
             raise SentenceError(f"word {position} has a frame, and is also said to be no predicate")
+
+
+def in_nested_order(spans: Sequence[Argument]) -> list[Argument]:
+    """The spans in the order in which their brackets open. Spans that cross are refused."""
+    ordered = sorted(spans, key=lambda span: (span.words[0], -span.words[1]))
+    around: list[Argument] = []
+    for span in ordered:
+        while around and around[-1].words[1] <= span.words[0]:
+            around.pop()
+        if around and around[-1].words[1] < span.words[1]:
+            raise SentenceError(f"brackets cannot hold {around[-1].role} and {span.role}, which cross")
+        around.append(span)
+    return ordered

@@ -192,7 +192,9 @@ def test_an_ambiguous_file_is_not_guessed(tmp_path):
         read_text(tmp_path, text)
 
 
-@pytest.mark.parametrize(("given", "named"), [(a, b) for a in FORMATS for b in FORMATS if a != b and b != "conll2005"])
+@pytest.mark.parametrize(
+    ("given", "named"), [(a, b) for a in FORMATS for b in FORMATS if b not in (a, "conll2005", "brackets")]
+)
 def test_naming_the_wrong_format_is_an_error(given, named):
     with pytest.raises(PnmaError, match=r":\d+: "):
         list(read_sentences(SAMPLES[given], named))
