@@ -28,6 +28,7 @@ from .splitting import split_text
 
 BRACKET_FORMAT = "brackets"
 _NON_PREDICATE_LABEL = ["not", VERB]
+_LONE_CLITIC = re.compile(r"(?<!\S)(?:['’](?:s|m|d|re|ve|ll)|n['’]t)(?!\S)", re.IGNORECASE)
 _CLAUSE_MARKS = frozenset(".,;:!?")
 
 
@@ -128,7 +129,11 @@ def _parse_bracket_line(line: str, language: str, style: Style) -> Sentence:
 
 def _typed_words(text: str, language: str) -> list[tuple[int, int]]:
     """The characters of each word, as labelling the same text would find them."""
-    return [word for sentence in split_text(text, language) for word in sentence.offsets or ()]
+    # The tokeniser finds the 've of "I've", but would cut it again where it stands alone.
+    clitics = [match.span() for match in _LONE_CLITIC.finditer(text)]
+    inside = {at for clitic in clitics for at in range(*clitic)}
+    words = (word for sentence in split_text(text, language) for word in sentence.offsets or ())
+    return sorted([*clitics, *(word for word in words if word[0] not in inside)])
 
 
 def _spaced_words(found: BracketedText) -> list[tuple[int, int]]:

@@ -57,6 +57,11 @@ def test_typed_lines_get_the_words_that_labelling_finds(line, arguments):
     assert [text for _, text in texts(sentence)] == arguments
 
 
+def test_the_words_of_labelled_text_are_not_split_again():
+    for sentence in split_text("I've won, I'm sure. WE'VE lost Ann’s keys, didn't we? They’re at 5 p.m. in the U.S."):
+        assert read(" ".join(sentence.words))[0].words == sentence.words
+
+
 def test_words_that_the_tokeniser_would_split_are_marked_and_kept():
     sentence = Sentence(["Don't", "double-check", "it."], [Frame(1)], coverage="partial")
     assert bracket_lines(sentence) == ["Don't [V: double-check] it. [tokenised]"]
