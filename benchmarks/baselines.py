@@ -19,7 +19,7 @@ class Baseline(nn.Module):
         super().__init__()
         self.encoder, self.device, self.scheme = model.embedder.encoder, model.device, model.scheme
         self.transformer = transformer
-        self.transitions = model.role_head.decoder.crf.constrained_transitions().detach()
+        self.transitions = model.tagger.decoder.crf.constrained_transitions().detach()
 
     def batches(self, rows: Sequence[Sentence]) -> list[tuple[list[int], Tensor, Tensor, Tensor]]:
         """Each batch's rows, piece ids, the first piece of each word, and lengths in words."""

@@ -1,6 +1,7 @@
 """What the default memory gains over its base. It adapts on one half of the development data and scores the other."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -11,20 +12,25 @@ from dataset_scripts import write_sentences
 from dataset_scripts.scoring.bootstrap import paired_bootstrap
 from modeling_pnma import PnmaModel, Sentence, load
 from modeling_pnma.cli.models import quiet_libraries
+from modeling_pnma.embedding.layout import Layout
 from modeling_pnma.labelling import label_batch
+from modeling_pnma.memory.arguments import VoteWeights
 from modeling_pnma.training import argument_memory
-from modeling_pnma.training.batches import SentenceBatches
+from modeling_pnma.training.cache import RowCache
 from modeling_pnma.training.calibration import calibrate
 from modeling_pnma.training.features import cache_features, shared_features
-from modeling_pnma.training.loop import Phase
 from modeling_pnma.training.memory_phase import adapt, frozen_base
 from modeling_pnma.training.recipe import AdaptRecipe
 from modeling_pnma.training.run import Job, Run
-from modeling_pnma.training.state_memory import cache_states, state_score
+from modeling_pnma.training.state_memory import cache_states, tagging_phase
 
 RARE = 5
-# The kinds of evidence that each ablation leaves out; see `ArgumentHead.evidence`.
-ABLATIONS = {"only the lemma's entries vote": [2, 5], "only entries of any lemma vote": [1], "nobody votes": [1, 2, 5]}
+# The vote weights whose evidence each ablation leaves out.
+ABLATIONS = {
+    "only the lemma's entries vote": ["global_vote", "nearest_distance"],
+    "only entries of any lemma vote": ["lemma_vote"],
+    "nobody votes": ["lemma_vote", "global_vote", "nearest_distance"],
+}
 
 
 def control(job: Job, base: str) -> PnmaModel:
@@ -33,12 +39,14 @@ def control(job: Job, base: str) -> PnmaModel:
     if run.claim():
         model, sentences = run.model, [s for s in run.corpus.train if s.frames]
         states, dev_states = cache_states(run, sentences), cache_states(run, run.corpus.dev)
-        batches, head = SentenceBatches(sentences, run.recipe), model.role_head.requires_grad_()
+        tagger = model.tagger.requires_grad_()
 
-        def inputs(batch: list[int]) -> dict[str, object]:
-            return {"sentences": batches.members(batch), "states": states(batch).float()}
+        def emissions(cached: RowCache, numbers: list[int], layout: Layout) -> torch.Tensor:
+            return tagger.classifier(layout.pad(cached(numbers).float()))
 
-        run.learn(Phase(batches, inputs, batches.frames, lambda: state_score(run, dev_states, None), [head]))
+        run.learn(
+            tagging_phase(run, sentences, tagger, partial(emissions, states), partial(emissions, dev_states), [tagger])
+        )
         chosen = calibrate(model, run.corpus.dev, shared_features(run, run.corpus.dev))
         model.config.temperature, model.config.least_score = chosen
         run.finish(model.record)
@@ -47,12 +55,18 @@ def control(job: Job, base: str) -> PnmaModel:
 
 @torch.no_grad()
 def ablations(model: PnmaModel, both: tuple[list[Sentence], ...], layers: list) -> dict[str, list[Sentence]]:
-    candidates = [list(argument_memory.find_candidates(model, *half)) for half in zip(both, layers, strict=True)]
-    evidence, head, results = [argument_memory.gather_evidence(model, c) for c in candidates], model.memory_head, {}
-    for name, kinds in ABLATIONS.items():
-        kept = [[part.index_fill(2, torch.tensor(kinds, device=part.device), 0) for part in half] for half in evidence]
-        head.mixing.copy_(argument_memory.fit_mixing(head, kept[0], candidates[0]))
-        results[name] = argument_memory.revised_sentences(model, both[1], candidates[1], kept[1])
+    memory, results = model.memory, {}
+    candidates = [
+        list(argument_memory.find_candidates(model, memory, *half)) for half in zip(both, layers, strict=True)
+    ]
+    evidence = [argument_memory.gather_evidence(memory, half) for half in candidates]
+    for name, left_out in ABLATIONS.items():
+        kinds = torch.tensor([VoteWeights._fields.index(weight) for weight in left_out], device=model.device)
+        kept = [[part.index_fill(2, kinds, 0) for part in half] for half in evidence]
+        memory.vote_weights.copy_(argument_memory.fit_vote_weights(memory, kept[0], candidates[0]))
+        results[name] = argument_memory.revised_sentences(
+            memory, both[1], candidates[1], kept[1], model.config.least_score
+        )
     return results
 
 
@@ -84,7 +98,7 @@ def main() -> None:
     rare = [{frame.predicate for frame in s.frames if totals[frame.roleset] <= RARE} for s in gold]
 
     def labelled(model: PnmaModel, memory: bool) -> list[Sentence]:
-        return label_batch(model, [(sentence, sentence.predicates) for sentence in gold], memory, layers[1])
+        return label_batch(model, [(s, s.predicates) for s in gold], use_memory=memory, layers=layers[1])
 
     def report(name: str, system: list[Sentence]) -> None:
         print(f"{name}\n  all: {paired_bootstrap(gold, system, without).summary()}")

@@ -25,7 +25,7 @@ from modeling_pnma.cli.models import quiet_libraries
 from modeling_pnma.embedding.fast_encoder import has_bf16
 from modeling_pnma.embedding.pretrained import pretrained_encoder
 from modeling_pnma.memory import search
-from modeling_pnma.memory.store import Memory
+from modeling_pnma.memory.store import Store
 
 Call = Callable[[list[Sentence]], Any]
 
@@ -44,11 +44,13 @@ def on_words(model: PnmaModel, given: bool = True, memory: bool | None = None) -
 
 def with_larger_memory(model: PnmaModel, times: int) -> PnmaModel:
     """Each entry is repeated with some noise, so only the time means anything."""
-    tensors = {name: t.repeat_interleave(times, 0) for name, t in model.memory.named_buffers()}
+    tensors = {name: t.repeat_interleave(times, 0) for name, t in model.memory.store.named_buffers()}
     tensors["vectors"] = torch.nn.functional.normalize(tensors["vectors"] + 0.02 * torch.randn_like(tensors["vectors"]))
     tensors["centroids"], tensors["lists"] = search.train_lists(tensors["vectors"], seed=0)
     larger = copy.copy(model)
-    larger._modules = model._modules | {"memory": Memory(**tensors)}
+    memory = copy.copy(model.memory)
+    memory._modules = memory._modules | {"store": Store(**tensors)}
+    larger._modules = model._modules | {"memory": memory}
     return larger
 
 
@@ -101,7 +103,7 @@ def floor_seconds(model: PnmaModel, sentences: list[Sentence]) -> tuple[float, f
     operations = sum(
         products(encoder) * (specials + sum(len(pieces[word]) for word in s.words))
         + products(model.conditioning.hidden, model.conditioning.word) * len(s.words)
-        + products(model.stack, model.role_head.classifier) * len(s.words) * len(s.frames)
+        + products(model.stack, model.tagger.classifier) * len(s.words) * len(s.frames)
         for s in sentences
     )
     dtype = torch.bfloat16 if has_bf16(model.device) else torch.float32

@@ -47,7 +47,7 @@ def compare(model: PnmaModel, lessons: list[Sentence], others: list[Sentence], c
 
 
 def teachable(model: PnmaModel, sentences: list[Sentence]) -> list[Sentence]:
-    return [sentence for sentence in sentences if obstacle(model, sentence) is None]
+    return [sentence for sentence in sentences if obstacle(model.scheme, sentence) is None]
 
 
 def main() -> None:

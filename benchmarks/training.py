@@ -70,10 +70,14 @@ def main() -> None:
             optimizer.zero_grad()
             loss.item()
 
-    for name, network, bf16 in [("ours", model, has_bf16(device)), ("plain", Plain(model).to(device), False)]:
+    def our_loss(batch: list[Sentence], layers: Tensor) -> Tensor:
+        return model(batch, layers=layers, return_loss=True, decode=False).loss
+
+    plain = Plain(model).to(device)
+    for name, network, loss, bf16 in [("ours", model, our_loss, has_bf16(device)), ("plain", plain, plain, False)]:
         optimizer = torch.optim.AdamW([p for p in network.train().parameters() if p.requires_grad], 1e-5, fused=True)
-        train(network, optimizer, bf16, 2)
-        seconds, _ = timed(partial(train, network, optimizer, bf16, len(batches)), 1)
+        train(loss, optimizer, bf16, 2)
+        seconds, _ = timed(partial(train, loss, optimizer, bf16, len(batches)), 1)
         print(f"{name}: {seconds / len(batches) * len(steps):.0f} s for an epoch of {len(steps)} steps", flush=True)
 
 

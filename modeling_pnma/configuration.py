@@ -6,12 +6,12 @@ from typing import Any, ClassVar, Literal
 from transformers import AutoConfig, PreTrainedConfig
 
 from .architecture import Architecture
-from .embedding.fast_encoder import Precision
 from .errors import PnmaError
 from .frames import Style
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
+Precision = Literal["auto", "fp32", "bf16", "int8"]
 MemoryKind = Literal["arguments", "states"]
 
 
@@ -46,9 +46,9 @@ class PnmaConfig(PreTrainedConfig, Architecture):
     files: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version != FORMAT_VERSION:
+        if self.format_version not in range(1, FORMAT_VERSION + 1):
             raise PnmaError(
-                f"config.json has checkpoint format {self.format_version}, and this PNMA reads format "
+                f"config.json has checkpoint format {self.format_version}, and this PNMA reads formats up to "
                 f"{FORMAT_VERSION}: upgrade PNMA, or load with AutoModel.from_pretrained(..., trust_remote_code=True)"
             )
         if self.decoder == "greedy" and self.style == "spans":

@@ -1,8 +1,6 @@
-"""The one path from sentences to frames: checking the input, batching it, and running the model's parts."""
+"""Labelling a stream of sentences: checking each, and batching them for the network."""
 
-import ctypes
 import operator
-import platform
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,28 +9,28 @@ import torch
 from torch import Tensor
 
 from .embedding.embedder import table_keys
-from .embedding.layout import Layout, fill_batches, similar_lengths
+from .embedding.layout import fill_batches
 from .errors import PnmaError
-from .frames import NUMBERED_ROLE, Frame
-from .memory.decoding import StateBatch, decode
-from .memory.lessons import as_taught, topic_of
+from .frames import Frame, Style
+from .network import PnmaNetwork
 from .records import Sentence
+from .roles.scores import RoleScores
 from .text.limits import MAX_PREDICATES, MAX_WORD_CHARACTERS, MAX_WORDS
 
 # A sentence, and the positions of its predicates or None to have them found.
 Request = tuple[Sentence, Sequence[int] | None]
 OnRefusal = Callable[[PnmaError], None]
+# Gives the cached encoder output of the sentences with the given numbers.
 LayerSource = Callable[[list[int]], Tensor]
 
 # Words that are embedded at once.
 _WORDS = {"cpu": 2048, "cuda": 32768}
-# Predicate-word pairs that go through the stack at once, and how many of them may be padding.
-_PAIRS = {"cpu": (4096, 400), "cuda": (131072, 131072)}
 # A stream is read this many embedding batches ahead, to find sentences of similar length.
 _LOOK_AHEAD = 4
 
 
-def check_request(model: Any, sentence: Sentence, predicates: Sequence[int] | None) -> None:
+def check_request(model: PnmaNetwork, sentence: Sentence, predicates: Sequence[int] | None) -> None:
+    """Refuses a sentence that is past a limit, or lacks something that the model needs."""
     count = len(sentence.words)
     if count > MAX_WORDS:
         raise PnmaError(f"{count:,} words, and a sentence may have {MAX_WORDS:,}")
@@ -45,7 +43,7 @@ def check_request(model: Any, sentence: Sentence, predicates: Sequence[int] | No
     for table in {"lemma", "pos"}.intersection(model.embedder.tables):
         table_keys(table, sentence)
     if predicates is None:
-        if model.predicate_head is None:
+        if model.predicate_finder is None:
             raise PnmaError("this model was trained without predicate detection, so the predicates must be given")
     elif len(predicates) > MAX_PREDICATES:
         raise PnmaError(f"{len(predicates):,} predicates, and a sentence may have {MAX_PREDICATES:,}")
@@ -53,8 +51,8 @@ def check_request(model: Any, sentence: Sentence, predicates: Sequence[int] | No
         raise PnmaError(f"the predicates {list(predicates)} are not all among the {count} words, which count from 0")
 
 
-def check_requests(model: Any, sentences: Sequence[Sentence]) -> None:
-    """For sentences that come with their frames."""
+def check_requests(model: PnmaNetwork, sentences: Sequence[Sentence]) -> None:
+    """Refuses the first of some annotated sentences that the model cannot take."""
     for number, sentence in enumerate(sentences, start=1):
         try:
             if sentence.frames and sentence.style != model.config.style:
@@ -65,12 +63,13 @@ def check_requests(model: Any, sentences: Sequence[Sentence]) -> None:
 
 
 def word_requests(sentences: Iterable[Sequence[str]], predicates: Iterable[Any] | None) -> list[Request]:
-    """Never guesses whether a list holds words or sentences."""
+    """Turns the arguments of `label_words` into requests. It never guesses whether a list holds words or sentences."""
     usage = 'label_words([["She", "left", "."]], predicates=[[1]])'
     lists = list(sentences)
     if not all(isinstance(words, Iterable) and not isinstance(words, str) for words in lists):
         raise PnmaError(f"label_words takes a list of sentences, each a list of words: {usage}. For text use label")
-    records = [Sentence(list(words)) for words in lists]
+    # Predicates that the caller picks need not be all that the sentence has.
+    records = [Sentence(list(words), [], coverage="partial") for words in lists]
     if not all(isinstance(word, str) for record in records for word in record.words):
         raise PnmaError(f"every word must be a string: {usage}")
     if predicates is None:
@@ -83,15 +82,17 @@ def word_requests(sentences: Iterable[Sequence[str]], predicates: Iterable[Any] 
 
 
 def label_stream(
-    model: Any, requests: Iterable[Request], memory: bool | None, on_refusal: OnRefusal | None = None
+    model: PnmaNetwork,
+    requests: Iterable[Request],
+    on_refusal: OnRefusal | None = None,
+    *,
+    use_memory: bool,
+    use_lessons: bool,
 ) -> Iterator[Sentence]:
     """Labels in order and in bounded memory. With `on_refusal`, a refused sentence comes back unannotated."""
     budget = _LOOK_AHEAD * _WORDS.get(model.device.type, _WORDS["cpu"])
     chunks = fill_batches(enumerate(requests, start=1), lambda item: len(item[1][0].words) + 1, budget)
-    for earlier, chunk in enumerate(chunks):
-        # Batches of ever new sizes leave holes in glibc's heap, which over a long stream would add up to a gigabyte.
-        if earlier and model.device.type == "cpu" and platform.libc_ver()[0] == "glibc":
-            ctypes.CDLL(None).malloc_trim(0)
+    for chunk in chunks:
         accepted: dict[int, Request] = {}
         for number, (sentence, predicates) in chunk:
             try:
@@ -99,7 +100,8 @@ def label_stream(
                 accepted[number] = (sentence, predicates)
             except PnmaError as error:
                 _refuse(sentence.place(number), error, on_refusal)
-        results = dict(zip(accepted, label_batch(model, list(accepted.values()), memory), strict=True))
+        labelled = label_batch(model, list(accepted.values()), use_memory=use_memory, use_lessons=use_lessons)
+        results = dict(zip(accepted, labelled, strict=True))
         for number, (sentence, _) in chunk:
             result = results.get(number)
             if isinstance(result, PnmaError):
@@ -118,89 +120,49 @@ def _refuse(place: str, cause: PnmaError, on_refusal: OnRefusal | None) -> None:
 def embedding_batches(
     sentences: Sequence[Sentence], wanted: Iterable[int], device: torch.device
 ) -> Iterator[list[int]]:
+    """The numbers of the `wanted` sentences, in batches of similar length."""
     length = [len(sentence.words) for sentence in sentences].__getitem__
     return fill_batches(sorted(wanted, key=length), length, _WORDS.get(device.type, _WORDS["cpu"]))
 
 
 @torch.no_grad()
 def label_batch(
-    model: Any, requests: Sequence[Request], memory: bool | None, layers: LayerSource | None = None
+    model: PnmaNetwork,
+    requests: Sequence[Request],
+    *,
+    use_memory: bool = False,
+    use_lessons: bool = False,
+    layers: LayerSource | None = None,
 ) -> list[Sentence | PnmaError]:
-    """For checked requests. `layers` gives the cached encoder output of the requests with the given numbers."""
+    """Labels requests that have been checked. A sentence with too many predicates gives an error in its place."""
     sentences = [sentence for sentence, _ in requests]
-    results: list[Sentence | PnmaError] = [sentence.with_frames([], model.config.style) for sentence in sentences]
+    frames: dict[int, list[Frame]] = {}
     wanted = [n for n, (sentence, given) in enumerate(requests) if sentence.words and (given is None or len(given))]
+    options = {"use_memory": use_memory, "use_lessons": use_lessons, "return_scores": False}
     for numbers in embedding_batches(sentences, wanted, model.device):
-        batch = [requests[number] for number in numbers]
-        for number, result in zip(numbers, _label(model, batch, memory, layers and layers(numbers)), strict=True):
-            results[number] = result
-    return results
+        members, predicates = zip(*(requests[number] for number in numbers), strict=True)
+        output = model(members, predicates, layers=layers and layers(numbers), **options)
+        frames.update(zip(numbers, output.frames, strict=True))
+    return [_result(request, frames.get(number, []), model.config.style) for number, request in enumerate(requests)]
 
 
-def _label(model: Any, batch: list[Request], memory: bool | None, layers: Tensor | None) -> list[Sentence | PnmaError]:
-    sentences = [sentence for sentence, _ in batch]
-    words, frames = _embed(model, batch, layers)
-    uses_lessons = memory is not False and len(model.lessons) > 0
-    for number, (sentence, given) in enumerate(batch if uses_lessons else ()):
-        if lesson := model.lessons.of(sentence):
-            frames[number] = as_taught(lesson, frames[number], finding=given is None)
-    allowed = [found if len(found) <= MAX_PREDICATES else [] for found in frames]
-    for part in _states(model, sentences, allowed, words):
-        bonus = taught = None
-        if uses_lessons:
-            asked = [(sentences[number], frame) for number, frame in part.frames]
-            bonus, taught = model.lessons.bonus(
-                part.inputs, asked, part.topics, len(model.scheme), model.vocabulary.lexicon
-            )
-        decoded = decode(model, part, model.uses_neighbours(memory), bonus, taught)
-        for (_, frame), result in zip(part.frames, decoded, strict=True):
-            frame.arguments, frame.predicate_words = result.arguments, result.predicate_words
-            _describe(frame, model.vocabulary.lexicon.descriptions)
-    return [
-        sentence.with_frames(found, model.config.style)
-        if len(found) <= MAX_PREDICATES
-        else PnmaError(f"{len(found):,} predicates were found, and a sentence may have {MAX_PREDICATES:,}")
-        for sentence, found in zip(sentences, frames, strict=True)
-    ]
+def _result(request: Request, frames: list[Frame], style: Style) -> Sentence | PnmaError:
+    if len(frames) > MAX_PREDICATES:
+        return PnmaError(f"{len(frames):,} predicates were found, and a sentence may have {MAX_PREDICATES:,}")
+    sentence, given = request
+    labelled = sentence.with_frames(frames, style)
+    if given is not None and sentence.coverage == "partial":
+        labelled.coverage = "partial"
+    return labelled
 
 
 @torch.no_grad()
-def _embed(model: Any, batch: list[Request], layers: Tensor | None) -> tuple[Tensor, list[list[Frame]]]:
-    """The words' vectors for roles, and each sentence's frames, as yet without arguments."""
-    sentences, predicates = [sentence for sentence, _ in batch], [given for _, given in batch]
-    for_roles, for_predicates = model.embedder(sentences, layers)
-    if model.predicate_head is None:
-        return for_roles, [[Frame(position, score=1.0) for position in given or ()] for given in predicates]
-    return for_roles, model.predicate_head.frames(for_predicates, sentences, predicates)
-
-
-@torch.no_grad()
-def _states(model: Any, sentences: list[Sentence], frames: list[list[Frame]], words: Tensor) -> Iterator[StateBatch]:
-    owned = [(number, frame) for number, found in enumerate(frames) for frame in found]
-    lengths, budget = [len(sentence.words) for sentence in sentences], _PAIRS.get(words.device.type, _PAIRS["cpu"])
-    prepared = model.conditioning.per_word(words)
-    for group in similar_lengths([lengths[number] for number, _ in owned], *budget):
-        members = [owned[row] for row in group]
-        layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in members], words.device)
-        inputs = model.conditioning(prepared, layout, [frame.roleset for _, frame in members])
-        topics = [topic_of(frame, sentences[number]) for number, frame in members]
-        yield StateBatch(members, topics, layout, words, inputs, model.stack(inputs, layout))
-
-
-def _describe(frame: Frame, descriptions: dict[str, dict[str, str]]) -> None:
-    meanings = descriptions.get(frame.roleset or "", {})
-    for argument in frame.arguments:
-        role = argument.role.removeprefix("C-").removeprefix("R-")
-        # The frame files write ARG0 where some corpora write A0.
-        argument.description = meanings.get(f"ARG{role[-1]}" if NUMBERED_ROLE.fullmatch(role) else role)
-
-
-def proposition_states(
-    model: Any, sentences: Sequence[Sentence], layers: LayerSource | None = None
-) -> Iterator[StateBatch]:
-    """The stack's states for the predicates that the sentences have. The frames hold the model's own senses."""
+def role_scores(
+    model: PnmaNetwork, sentences: Sequence[Sentence], layers: LayerSource | None = None
+) -> Iterator[RoleScores]:
+    """The base's scores for the predicates that the sentences have. Their frames hold the model's own senses."""
     for numbers in embedding_batches(sentences, (n for n, s in enumerate(sentences) if s.frames), model.device):
         members = [sentences[number] for number in numbers]
-        words, frames = _embed(model, [(member, member.predicates) for member in members], layers and layers(numbers))
-        for part in _states(model, members, frames, words):
-            yield replace(part, frames=[(numbers[n], frame) for n, frame in part.frames])
+        predicates = [member.predicates for member in members]
+        for scores in model(members, predicates, layers=layers and layers(numbers), decode=False).scores:
+            yield replace(scores, frames=[(numbers[n], frame) for n, frame in scores.frames])

@@ -1,4 +1,4 @@
-"""The model: embedder, recurrent stack, decoder and memory, as one Hugging Face checkpoint."""
+"""The model that users call: labelling, explaining, teaching, saving and loading."""
 
 import copy
 import os
@@ -6,101 +6,31 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
-import torch
 from tokenizers import Tokenizer
-from torch import Tensor, nn
-from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
+from transformers import PreTrainedConfig
 
-from .configuration import MemoryKind, PnmaConfig
-from .embedding.elmo import Elmo
-from .embedding.embedder import Embedder
+from .configuration import FORMAT_VERSION, PnmaConfig, Precision
 from .embedding.encoder import TransformerEncoder
-from .embedding.fast_encoder import Precision
-from .embedding.layout import Layout
 from .errors import PnmaError
 from .hub.checkpoint import CONFIG_FILE, HUB_OPTIONS, TOKENIZER_FILE, staged, verified_files
 from .hub.export import AUTO_MAP, CODE_FILE, PIPELINE_ENTRY, shipped_code
 from .hub.packing import unpacked
 from .hub.publishing import push
-from .hub.storage import read_parts, write_parts
-from .labelling import OnRefusal, Request, label_stream, word_requests
-from .memory.arguments import ArgumentHead
-from .memory.explanation import Explanation, explain
-from .memory.lessons import Lessons
-from .memory.readings import require_memory
-from .memory.store import Memory
-from .memory.teaching import add_unlabelled, teach
-from .predicates.finder import PredicateHead
+from .hub.storage import read_parts, read_weights, write_parts
+from .labelling import OnRefusal, Request, check_requests, label_stream, role_scores, word_requests
+from .memory.comparison import Comparison, compare_frames
+from .memory.explanation import Explainer, Explanation, fill_in_words
+from .memory.teaching import add_lessons
+from .memory.trained import NO_UNLABELLED_TEXT
+from .network import PnmaNetwork
 from .predicates.vocabulary import VOCABULARY_FILE, Vocabulary
 from .records import Sentence
-from .roles.conditioning import CONDITIONINGS
-from .roles.stacks import STACKS, MultiHopAttention
-from .roles.tagger import RoleHead, StateHead
-from .roles.tags import TagScheme
+from .roles.scores import RoleScores
 from .text.splitting import split_text
 
 
-class PnmaModel(PreTrainedModel):
+class PnmaModel(PnmaNetwork):
     """A semantic role labeller. `label` takes text, `label_words` words, and `label_sentences` a stream of records."""
-
-    config_class = PnmaConfig
-    main_input_name = "sentences"
-    # Attention is the encoder's affair; without this it would fall back to the slow kind.
-    _supports_sdpa = True
-
-    def __init__(
-        self,
-        config: PnmaConfig,
-        vocabulary: Vocabulary | None = None,
-        tokenizer: Tokenizer | None = None,
-        transformer: nn.Module | None = None,
-    ) -> None:
-        """`transformer` is a pretrained encoder to use in place of a new one."""
-        super().__init__(config)
-        self.vocabulary = vocabulary or Vocabulary()
-        self.scheme = TagScheme(config.style, config.roles, config.boundary_tags)
-        encoder: TransformerEncoder | Elmo | None = None
-        if config.encoder_config is not None:
-            if tokenizer is None:
-                raise PnmaError("a model with an encoder needs its tokenizer: use from_pretrained, or train.py")
-            transformer = transformer or AutoModel.from_config(config.encoder_config)
-            encoder = TransformerEncoder(transformer, tokenizer, config.window, config.precision)
-        elif config.elmo_options is not None:
-            encoder = Elmo(config.elmo_options)
-        self.embedder = Embedder(config, encoder, self.vocabulary.tables)
-        self.conditioning = CONDITIONINGS[config.conditioning](self.embedder.size, config, self.vocabulary.lexicon)
-        self.stack = STACKS[config.stack](self.conditioning.size, config)
-        self.attention = MultiHopAttention(self.stack.size, config, len(self.scheme)) if config.attention_hops else None
-        self.role_head = RoleHead(self.stack.size, self.scheme, config)
-        self.predicate_head = None
-        if config.predicate_size:
-            self.predicate_head = PredicateHead(
-                self.embedder.size, config.predicate_size, self.vocabulary.lexicon, encoder is not None
-            )
-        self.memory_head = self._new_memory_head() if config.neighbours else None
-        self.memory: Memory | None = None
-        self.lessons = Lessons()
-        # The words of the memory's sentences by id, if the model's maker chose to store them.
-        self.texts: dict[str, list[str]] = {}
-        # How it was trained, for the model card; and the card itself once someone has edited it.
-        self.record: dict[str, Any] = {}
-        self.edited_card: str | None = None
-        self.post_init()
-
-    def _init_weights(self, module: nn.Module) -> None:
-        """Each part initialises itself, and loading refuses a checkpoint that lacks a tensor."""
-
-    def _new_memory_head(self) -> ArgumentHead | StateHead:
-        if self.config.memory_kind == "arguments":
-            return ArgumentHead(self.embedder.size, self.scheme, self.config.neighbours)
-        return StateHead(self.stack.size, self.scheme, self.config, self.config.neighbours)
-
-    def attach_memory_head(self, kind: MemoryKind, neighbours: int) -> ArgumentHead | StateHead:
-        """Starts the second phase. A head that has a classifier and a decoder begins with copies of the base's."""
-        self.config.memory_kind, self.config.neighbours = kind, neighbours
-        self.memory_head = self._new_memory_head().to(self.device).eval()
-        self.memory_head.load_state_dict(self.role_head.state_dict(), strict=False)
-        return self.memory_head
 
     def label(self, text: str, *, memory: bool | None = None) -> list[Sentence]:
         """Splits text into sentences and finds their frames. `memory` overrides the checkpoint's default."""
@@ -138,76 +68,59 @@ class PnmaModel(PreTrainedModel):
     def _label(
         self, requests: Iterable[Request], memory: bool | None, on_refusal: OnRefusal | None = None
     ) -> Iterator[Sentence]:
+        """`memory` is users' one switch: True or False for both the trained memory and the lessons, or the default."""
         if memory:
-            require_memory(self)
-        return label_stream(self.eval() if self.training else self, requests, memory, on_refusal)
+            self._require_memory()
+        switches = {"use_memory": self.uses_memory(memory), "use_lessons": memory is not False and bool(self.lessons)}
+        return label_stream(self.eval() if self.training else self, requests, on_refusal, **switches)
 
-    def uses_neighbours(self, memory: bool | None) -> bool:
+    def uses_memory(self, memory: bool | None = None) -> bool:
+        """Whether labelling with this `memory` argument consults the trained memory."""
         return self.memory is not None and (self.config.use_memory if memory is None else memory)
+
+    def _require_memory(self) -> None:
+        if self.memory is None and not self.lessons:
+            raise PnmaError("this model has no memory: give it one with adapt.py")
+
+    def _scores(self, annotated: Sequence[Sentence]) -> Iterator[RoleScores]:
+        check_requests(self, annotated)
+        return role_scores(self.eval(), annotated)
+
+    def compare(self, sentences: Sequence[Sentence]) -> Iterator[Comparison]:
+        """Decodes each frame that the sentences have with and without the trained memory, in no particular order."""
+        self._require_memory()
+        return compare_frames(sentences, self._scores(sentences), self.tagger, self.memory, self.calibration)
 
     def explain(
         self, sentences: Iterable[Sentence], corpus: Iterable[Sentence] = (), *, examples: int = 3
     ) -> list[list[Explanation]]:
         """For each labelled sentence, the nearest stored examples to each argument. `corpus` supplies their words."""
-        return explain(self, list(sentences), corpus, max(examples, 0))
+        sentences, store = list(sentences), None if self.memory is None else self.memory.store
+        explainer = Explainer(self.scheme, store, self.lessons, self.vocabulary.lexicon.lemma_totals, max(examples, 0))
+        explanations = explainer.explain(sentences, self.compare(sentences))
+        taught = {lesson.id: lesson.words for lesson in self.lessons if lesson.words}
+        fill_in_words(explanations, taught | self.texts, corpus)
+        return explanations
 
     def teach(self, sentences: Iterable[Sentence], *, store_text: bool = False) -> list[str]:
-        """Adds annotated sentences to the memory, with no gradient step, and returns their ids."""
-        return teach(self, sentences, store_text)
+        """Adds annotated sentences to the lessons, which leaves the weights as they are, and returns their ids."""
+        sentences = list(sentences)
+        return add_lessons(self.lessons, sentences, self._scores(sentences), self.tagger, store_text)
 
     def add_unlabelled(self, sentences: Iterable[Sentence]) -> int:
         """Adds the states of plain sentences to a memory of states, as the paper suggests. Returns how many."""
-        return add_unlabelled(self, sentences)
+        if self.memory is None:
+            raise PnmaError(NO_UNLABELLED_TEXT)
+
+        def batches() -> Iterator[tuple[list[Sentence], RoleScores]]:
+            found = list(self.label_sentences(sentences, find_predicates=True, memory=False))
+            yield from ((found, scores) for scores in role_scores(self, found))
+
+        return self.memory.add_unlabelled(batches())
 
     def forget(self, ids: Iterable[str]) -> None:
         """Takes taught sentences out again. `lessons` lists them."""
         self.lessons.remove(ids)
-
-    def emissions(self, states: Tensor, layout: Layout, neighbours: Tensor | None = None) -> tuple[Tensor, RoleHead]:
-        """Tag scores and the head that made them: the memory's if `neighbours` [real words, K] are given."""
-        head, features = self.role_head, states
-        if neighbours is not None:
-            assert self.memory is not None and isinstance(self.memory_head, StateHead)
-            head = self.memory_head
-            features = layout.pad(self.memory_head.neighbourhood(layout.unpad(states), self.memory.vectors, neighbours))
-        scores = head.classifier(features)
-        return scores if self.attention is None else scores + self.attention(states, layout), head
-
-    def forward(
-        self,
-        sentences: Sequence[Sentence] = (),
-        layers: Tensor | None = None,
-        extra: int = 0,
-        states: Tensor | None = None,
-        neighbours: Tensor | None = None,
-        arguments: tuple[Tensor, ...] = (),
-    ) -> Tensor:
-        """The summed training loss on annotated sentences.
-
-        The first phase may pass the encoder's cached `layers`, and how many of the last sentences are `extra` ones.
-        The second passes `arguments` alone, or for the paper's memory `states` and `neighbours`, with one row for each
-        word of each frame.
-        """
-        if arguments:
-            assert isinstance(self.memory_head, ArgumentHead)
-            return self.memory_head.loss(*arguments)
-        frames = [(number, frame) for number, sentence in enumerate(sentences) for frame in sentence.frames]
-        lengths, main = [len(sentence.words) for sentence in sentences], len(sentences) - extra
-        loss = torch.zeros((), device=self.device)
-        if states is None:
-            words, for_predicates = self.embedder(sentences, layers)
-            if self.predicate_head is not None:
-                loss = self.predicate_head.loss(for_predicates, sentences, extra)
-        if not frames:
-            return loss
-        layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in frames], self.device)
-        tags = torch.tensor([tag for number, frame in frames for tag in self.scheme.encode(frame, lengths[number])])
-        if states is None:
-            rolesets, is_extra = [frame.roleset for _, frame in frames], [number >= main for number, _ in frames]
-            inputs = self.conditioning(self.conditioning.per_word(words), layout, rolesets, is_extra)
-        states = self.stack(inputs, layout) if states is None else layout.pad(states)
-        emissions, head = self.emissions(states, layout, neighbours)
-        return loss + head.decoder.loss(emissions, layout.pad(tags.to(self.device)), layout).float()
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
         """Writes weights, memory, vocabulary, tokenizer, code, card and config. No file is left half written."""
@@ -246,19 +159,20 @@ class PnmaModel(PreTrainedModel):
         if config.precision not in get_args(Precision):
             raise PnmaError(f"precision must be one of {', '.join(get_args(Precision))}, not {config.precision!r}")
         kwargs |= {
-            "config": config,
             "vocabulary": Vocabulary.load(files[VOCABULARY_FILE]),
             "tokenizer": Tokenizer.from_file(str(files[TOKENIZER_FILE])) if TOKENIZER_FILE in files else None,
             "use_safetensors": True,
             "output_loading_info": True,
             "ignore_mismatched_sizes": True,  # reported below, with the file's name
         }
+        config, format_version = copy.deepcopy(config), config.format_version
+        config.format_version = FORMAT_VERSION
+        kwargs |= {"config": config, "state_dict": read_weights(files, format_version)}
         if config.encoder_digest:
-            model, report = super().from_pretrained(None, **kwargs | unpacked(config, files, hub_options))
-        else:
-            model, report = super().from_pretrained(source, **kwargs)
+            kwargs |= unpacked(config, kwargs["state_dict"], hub_options)
+        model, report = super().from_pretrained(None, **kwargs)
         for kind in ("missing", "unexpected", "mismatched"):
             if keys := sorted(map(str, report[f"{kind}_keys"])):
                 raise PnmaError(f"{source}: model.safetensors does not fit {CONFIG_FILE}: {kind} {keys[0]}")
-        read_parts(model, source, files, hub_options)
+        read_parts(model, source, files, format_version, hub_options)
         return (model, report) if wants_report else model

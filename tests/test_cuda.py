@@ -47,7 +47,7 @@ def test_frames(either_memory, memory):
     model = load(either_memory, device="cpu")
     words = [sentence.words for sentence in toy_corpus(60, 4)]
     on_gpu = load(either_memory)
-    assert on_gpu.memory.vectors.is_cuda
+    assert on_gpu.memory.store.vectors.is_cuda
     found, expected = on_gpu.label_words(words, memory=memory), model.label_words(words, memory=memory)
     assert [roles(sentence) for sentence in found] == [roles(sentence) for sentence in expected]
     scores = [[a.score for s in result for frame in s.frames for a in frame.arguments] for result in (found, expected)]

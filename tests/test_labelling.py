@@ -107,3 +107,11 @@ def test_a_stream_goes_on_after_a_refusal(model):
 def test_asking_for_a_memory_that_is_not_there(base):
     with pytest.raises(PnmaError, match="no memory"):
         load(base).label_words([SENTENCE], memory=True)
+
+
+def test_teaching_predicates_that_the_caller_picked_leaves_the_others(adapted):
+    model, words = load(adapted, device="cpu"), ["Kim", "sold", "bread", "and", "Pat", "painted", "the", "boat", "."]
+    picked, found = model.label_words([words, words], predicates=[[1], None])
+    assert (picked.coverage, found.coverage) == ("partial", "full")
+    model.teach([picked])
+    assert model.label_words([words])[0].predicates == [1, 5]

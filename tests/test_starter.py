@@ -57,7 +57,7 @@ def test_it_is_small_and_holds_no_text():
 @pytest.mark.parametrize("text", PINNED)
 def test_frames(labeller, text):
     (sentence,) = labeller.label(text)
-    assert labeller.uses_neighbours(None)
+    assert labeller.uses_memory(None)
     assert {frame.roleset: texts(frame) for frame in sentence.frames if frame.arguments} == PINNED[text]
 
 

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch import Tensor
 
 from dataset_scripts.scoring import score
 
 from ..errors import PnmaError
 from ..frames import OUTSIDE, Frame
-from ..memory.readings import Neighbourhood, Reading, read_frames
+from ..memory.comparison import Comparison
 from ..memory.search import MISSING
 from ..memory.store import UNLABELLED
+from ..memory.trained import Neighbourhood, TrainedMemory
 from ..model import PnmaModel
 from ..predicates.finder import sense_of
 from ..records import Sentence
@@ -28,33 +28,34 @@ _ROLES_SHOWN = 10
 
 
 def analyse(model: PnmaModel, corpus: Sequence[Sentence]) -> dict[str, Any]:
-    """Plain data, ready for JSON."""
+    """Counts what the memory mends and breaks on an annotated corpus, as plain data for JSON."""
     if model.memory is None:
         raise PnmaError("this model has no memory: give it one with adapt.py")
     gold = [sentence for sentence in corpus if sentence.frames and sentence.coverage != "none"]
     if not gold:
         raise PnmaError("the corpus has no annotated frame")
-    tally = _Tally(model, model.memory.tags.cpu(), model.memory.vectors.cpu())
+    tally = _Tally(model, model.memory)
     decoded: dict[str, dict[tuple[int, int], Frame]] = {"without_memory": {}, "with_memory": {}}
-    for reading in read_frames(model, gold):
-        tally.add(gold[reading.sentence], reading)
-        decoded["without_memory"][reading.sentence, reading.given.predicate] = reading.base
-        decoded["with_memory"][reading.sentence, reading.given.predicate] = reading.adapted
+    for compared in model.compare(gold):
+        tally.add(gold[compared.sentence], compared)
+        decoded["without_memory"][compared.sentence, compared.given.predicate] = compared.base
+        decoded["with_memory"][compared.sentence, compared.given.predicate] = compared.adapted
     scores = {
         name: score(gold, [s.with_frames([frames[n, p] for p in s.predicates], s.style) for n, s in enumerate(gold)])
         for name, frames in decoded.items()
     }
     return {
         "score": scores["with_memory"].name,
-        "unit": "arguments" if model.config.memory_kind == "arguments" else "words",
+        "unit": model.memory.unit,
         "f1": {name: result.f1 for name, result in scores.items()},
         **tally.to_dict(),
     }
 
 
 class _Tally:
-    def __init__(self, model: PnmaModel, tags: Tensor, vectors: Tensor) -> None:
-        self.model, self.tags, self.vectors = model, tags, vectors
+    def __init__(self, model: PnmaModel, memory: TrainedMemory) -> None:
+        self.model, self.memory = model, memory
+        self.tags, self.vectors = memory.store.tags.cpu(), memory.store.vectors.cpu()
         self.outcomes: Counter[str] = Counter()
         self.ranks: Counter[tuple[bool, int]] = Counter()  # whether the base is right, and the rank; 0 for none
         self.roles: Counter[str] = Counter()
@@ -62,19 +63,20 @@ class _Tally:
         self.cells: Counter[tuple[str, int, int]] = Counter()  # outcome, frequency bin, support bin
         self.views: dict[str, dict[str, Any]] = {}
 
-    def add(self, sentence: Sentence, reading: Reading) -> None:
-        scheme, found = self.model.scheme, reading.neighbourhood
+    def add(self, sentence: Sentence, compared: Comparison) -> None:
+        scheme, found = self.model.scheme, compared.neighbourhood
         assert found is not None
         length = len(sentence.words)
         right, base, adapted = (
-            self._tags(frame, length, found) for frame in (reading.given, reading.base, reading.adapted)
+            self.memory.row_tags(frame, length, found.places)
+            for frame in (compared.given, compared.base, compared.adapted)
         )
         # A tag that the model lacks is never right, and no neighbour has it.
         wanted = torch.tensor([scheme.ids.get(name, len(scheme)) for name in right], dtype=torch.long)
         agrees = (self.tags[found.entries] == wanted[:, None]) & (found.entries != MISSING)
         ranks, supports = ((agrees.byte().argmax(1) + 1) * agrees.any(1)).tolist(), agrees.sum(1).tolist()
         frequency = bisect_left(
-            _FREQUENCY_BINS, self.model.vocabulary.lexicon.totals[sense_of(reading.given, sentence)]
+            _FREQUENCY_BINS, self.model.vocabulary.lexicon.totals[sense_of(compared.given, sentence)]
         )
         for row, (first, stop) in enumerate(found.places):
             if right[row] == "B-V":  # given, not predicted
@@ -89,15 +91,8 @@ class _Tally:
             self.confusion[role, before] -= 1
             if outcome not in self.views and role != OUTSIDE and length > 5:
                 tags = {"right": right[row], "without_memory": base[row], "with_memory": adapted[row]}
-                place = {"word": sentence.text_of(first, stop), "predicate": sentence.words[reading.given.predicate]}
+                place = {"word": sentence.text_of(first, stop), "predicate": sentence.words[compared.given.predicate]}
                 self.views[outcome] = place | tags | self._view(found, row)
-
-    def _tags(self, frame: Frame, length: int, found: Neighbourhood) -> list[str]:
-        """One for each row. An argument has a tag only if the frame has exactly its words."""
-        if self.model.config.memory_kind == "states":
-            return self.model.scheme.names_of(frame, length)
-        prefix, roles = "B-" * (self.model.config.style == "spans"), {a.words: a.role for a in frame.arguments}
-        return [prefix + roles[words] if words in roles else OUTSIDE for words in found.places]
 
     def _role(self, tag: str) -> str:
         return OUTSIDE if tag.startswith("<") else tag[2:] if tag.startswith(("B-", "I-")) else tag

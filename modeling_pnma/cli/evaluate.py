@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
     elif arguments.against:
         other = label(load_model(arguments.against, arguments.device, arguments.precision), None)
     extra = {
-        "memory": model.uses_neighbours(arguments.memory),
+        "memory": model.uses_memory(arguments.memory),
         "gold_predicates": not arguments.find_predicates,
         "calibration_error": calibration_error(gold, system),
     }

@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
                 stream.write(json.dumps(record) + "\n")
             else:
                 stream.writelines(printable(line) + "\n" for line in _lines(sentence, wanted))
-    if model.memory is not None and not model.uses_neighbours(arguments.memory):
+    if model.memory is not None and not model.uses_memory(arguments.memory):
         print(
             "pnma: examples not marked as taught had no say in these labels; --memory gives them one", file=sys.stderr
         )

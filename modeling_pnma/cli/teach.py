@@ -51,5 +51,5 @@ def run(arguments: argparse.Namespace) -> None:
         left_out = f"; left out as not annotated: {len(sentences) - len(annotated):,}" * (sentences != annotated)
         print(f"saved {output}; taught sentences in all: {len(model.lessons):,}{left_out}", file=sys.stderr)
     for lesson in model.lessons if arguments.list else ():
-        predicates = " ".join(f"{frame.roleset or frame.topic}@{frame.predicate}" for frame in lesson.frames)
+        predicates = " ".join(f"{frame.roleset or frame.model_lemma}@{frame.predicate}" for frame in lesson.frames)
         print(lesson.id, printable(predicates), printable(" ".join(lesson.words or ())), sep="\t")

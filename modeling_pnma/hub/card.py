@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from ..network import PnmaNetwork
 from ..text.limits import MAX_PREDICATES, MAX_WORDS
 
 CARD_FILE = "README.md"
@@ -27,9 +28,9 @@ def _sealed(text: str) -> str:
     return f"{text}{_SEAL}{hashlib.sha256(text.encode()).hexdigest()[:16]} -->\n"
 
 
-def model_card(model: Any, repo_id: str | None = None) -> str:
+def model_card(model: PnmaNetwork, repo_id: str | None = None) -> str:
     """From `model.record`, which has a part for each phase that has run."""
-    phases = {name: model.record[name] for name in ("train", "adapt") if name in model.record}
+    phases: dict[str, Any] = {name: model.record[name] for name in ("train", "adapt") if name in model.record}
     name = repo_id.rpartition("/")[2] if repo_id else "PNMA"
     sections = [
         f"---\n{yaml.safe_dump(_metadata(model, name, phases), sort_keys=False)}---",
@@ -59,7 +60,7 @@ def _credits(phases: dict[str, Any]) -> dict[str, str]:
     return {corpus: credit for phase in phases.values() for corpus, credit in phase["credits"].items()}
 
 
-def _metadata(model: Any, name: str, phases: dict[str, Any]) -> dict[str, Any]:
+def _metadata(model: PnmaNetwork, name: str, phases: dict[str, Any]) -> dict[str, Any]:
     metadata = {
         "library_name": "transformers",
         "pipeline_tag": "token-classification",
@@ -85,7 +86,7 @@ def _dataset_id(file: str) -> str:
     return "-".join(re.findall("[A-Za-z0-9]+", file.partition(".")[0])) or "corpus"
 
 
-def _usage(model: Any, repo_id: str | None) -> list[str]:
+def _usage(model: PnmaNetwork, repo_id: str | None) -> list[str]:
     config = model.config
     if config.lemma_size or config.pos_size:
         sentence = '["She", "left"], [Frame(1)], lemmas=["she", "leave"], pos=["PRP", "VBD"]'
@@ -109,7 +110,7 @@ def _usage(model: Any, repo_id: str | None) -> list[str]:
     return ["## Use", f"With {needs} installed{place}:", "\n".join(["```python", *code, "```"])]
 
 
-def _results(model: Any, phases: dict[str, Any]) -> list[str]:
+def _results(model: PnmaNetwork, phases: dict[str, Any]) -> list[str]:
     last = _last(phases)
     rows = [
         f"| {kind} | {s['precision']:.2f} | {s['recall']:.2f} | {s['f1']:.2f} |" for kind, s in _scores(last).items()
@@ -129,7 +130,7 @@ def _results(model: Any, phases: dict[str, Any]) -> list[str]:
     ]
 
 
-def _training(model: Any, phases: dict[str, Any]) -> list[str]:
+def _training(model: PnmaNetwork, phases: dict[str, Any]) -> list[str]:
     last = _last(phases)
     data = f"{last['sentences']:,} sentences with {last['predicates']:,} predicates, from {', '.join(last['train'])}."
     for name, phase in phases.items():
@@ -148,7 +149,7 @@ def _training(model: Any, phases: dict[str, Any]) -> list[str]:
     ]
 
 
-def _limits(model: Any) -> list[str]:
+def _limits(model: PnmaNetwork) -> list[str]:
     return [
         "Accuracy falls on text that is unlike the training data, and on rare predicates.",
         "Each sentence is labelled alone, so an argument in another sentence is not found.",

@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 from torch import Tensor
 from transformers.utils import SAFE_WEIGHTS_NAME
 
+from ..embedding.encoder import TransformerEncoder
 from ..embedding.pretrained import encoder_digest, fetch_encoder
 from ..errors import PnmaError
+from ..network import PnmaNetwork
 from .checkpoint import staged
 from .storage import write_parts
 
@@ -19,11 +21,12 @@ _ENCODER = "embedder.encoder.transformer"
 _LEAST_SIZE_TO_HALVE = 2**14
 
 
-def save_packed(model: Any, folder: Path) -> None:
+def save_packed(model: PnmaNetwork, folder: Path) -> None:
     """Without the encoder's weights, its tokenizer or any code, and with large matrices in fp16."""
-    if not model.config.encoder_name:
+    encoder = model.embedder.encoder
+    if not (model.config.encoder_name and isinstance(encoder, TransformerEncoder)):
         raise PnmaError("only a model whose encoder came from the Hub can be packed")
-    packed, encoder = copy.copy(model), model.embedder.encoder
+    packed = copy.copy(model)
     packed.config = config = copy.deepcopy(model.config)
     published, tokenizer = fetch_encoder(config.encoder_name, config.encoder_config)
     config.encoder_digest = encoder_digest(published, tokenizer)
@@ -62,7 +65,7 @@ def _adapter(tuned: dict[str, Tensor], published: dict[str, Tensor]) -> dict[str
     return factors
 
 
-def unpacked(config: Any, files: dict[str, Path], hub_options: dict[str, Any]) -> dict[str, Any]:
+def unpacked(config: Any, stored: dict[str, Tensor], hub_options: dict[str, Any]) -> dict[str, Any]:
     """The arguments of `from_pretrained` that make a whole model of a packed checkpoint and its published encoder."""
     name, config = config.encoder_name, copy.deepcopy(config)
     options = {key: value for key, value in hub_options.items() if key not in ("revision", "subfolder")}
@@ -70,7 +73,7 @@ def unpacked(config: Any, files: dict[str, Path], hub_options: dict[str, Any]) -
     if encoder_digest(transformer, tokenizer) != config.encoder_digest:
         raise PnmaError(f"the encoder {name} is not the one that this model was trained on (its SHA-256 differs)")
     config.encoder_digest = None
-    weights = {key: t.float() if t.is_floating_point() else t for key, t in load_file(files[SAFE_WEIGHTS_NAME]).items()}
+    weights = {key: t.float() if t.is_floating_point() else t for key, t in stored.items()}
     for key, weight in transformer.state_dict(prefix=f"{_ENCODER}.").items():
         if f"{key}.left" in weights:
             weights[key] = weight.addmm(weights.pop(f"{key}.left"), weights.pop(f"{key}.right"))

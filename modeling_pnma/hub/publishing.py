@@ -8,6 +8,7 @@ from typing import Any
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import RevisionNotFoundError
 
+from ..network import PnmaNetwork
 from .card import CARD_FILE, is_edited, model_card
 from .checkpoint import is_optional_file
 
@@ -15,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 def push(
-    model: Any,
+    model: PnmaNetwork,
     repo_id: str,
     *,
     private: bool | None = True,

@@ -1,24 +1,29 @@
 """What a model writes beside its weights and reads back."""
 
 import json
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from safetensors.torch import load_file
+from torch import Tensor
 from transformers.utils import cached_file
 
 from ..errors import PnmaError
 from ..memory.lessons import LESSONS_FILE, Lessons
-from ..memory.store import MEMORY_FILE, TEXTS_FILE, Memory
+from ..memory.store import MEMORY_FILE, TEXTS_FILE, Store
+from ..network import PnmaNetwork
 from ..predicates.vocabulary import VOCABULARY_FILE
 from .card import CARD_FILE, RECORD_FILE, is_edited, model_card
 from .checkpoint import CONFIG_FILE, file_digest
+from .migration import migrated_lessons, migrated_weights
 
 
-def write_parts(model: Any, folder: Path) -> None:
+def write_parts(model: PnmaNetwork, folder: Path) -> None:
     """For a folder that already has the weights. The config lists the digests of all but the card and the record."""
     model.vocabulary.save(folder / VOCABULARY_FILE)
     if model.memory is not None:
-        model.memory.save(folder / MEMORY_FILE)
+        model.memory.store.save(folder / MEMORY_FILE)
     if model.lessons:
         model.lessons.save(folder / LESSONS_FILE)
     if model.texts:
@@ -30,13 +35,21 @@ def write_parts(model: Any, folder: Path) -> None:
     (folder / CARD_FILE).write_bytes((model.edited_card or model_card(model)).encode())
 
 
-def read_parts(model: Any, source: Any, files: dict[str, Path], hub_options: dict[str, Any]) -> None:
-    if model.config.neighbours:
+def read_weights(files: dict[str, Path], format_version: int) -> dict[str, Tensor]:
+    """The tensors of all shards, under their current names."""
+    shards = (load_file(path) for name, path in files.items() if fnmatchcase(name, "model*.safetensors"))
+    return migrated_weights({name: tensor for shard in shards for name, tensor in shard.items()}, format_version)
+
+
+def read_parts(
+    model: PnmaNetwork, source: Any, files: dict[str, Path], format_version: int, hub_options: dict[str, Any]
+) -> None:
+    if model.memory is not None:
         if MEMORY_FILE not in files:
             raise PnmaError(f"{source}: {CONFIG_FILE} does not list {MEMORY_FILE}, which this model needs")
-        model.memory = Memory.load(files[MEMORY_FILE], model.memory_head.key_size).to(model.device)
+        model.memory.store = Store.load(files[MEMORY_FILE], model.memory.key_size).to(model.device)
     if LESSONS_FILE in files:
-        model.lessons = Lessons.load(files[LESSONS_FILE])
+        model.lessons = Lessons.load(files[LESSONS_FILE], lambda stored: migrated_lessons(stored, format_version))
     if TEXTS_FILE in files:
         model.texts = json.loads(files[TEXTS_FILE].read_text(encoding="utf-8"))
     model.record = read_record(source, **hub_options)

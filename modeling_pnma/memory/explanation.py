@@ -1,14 +1,17 @@
 """The stored examples behind each argument."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..frames import Argument
 from ..records import Sentence
-from .readings import Reading, read_frames
+from ..roles.tags import TagScheme
+from .comparison import Comparison
+from .lessons import Lessons
 from .search import MISSING
-from .store import UNLABELLED, digest_id, sentence_id
+from .store import UNLABELLED, Store, digest_id, sentence_id
 
 
 @dataclass
@@ -45,50 +48,64 @@ class Explanation:
         }
 
 
-def explain(model: Any, sentences: list[Sentence], corpus: Iterable[Sentence], count: int) -> list[list[Explanation]]:
-    found: list[list[Explanation]] = [[] for _ in sentences]
-    for reading in read_frames(model, sentences):
-        sentence = sentences[reading.sentence]
-        base = sentence.with_frames([reading.base], sentence.style).frames[0].arguments
-        for argument in reading.given.arguments:
-            first, stop = argument.words
-            others = [other for other in base if other.words[0] < stop and first < other.words[1]]
-            changed = all((other.role, other.words) != (argument.role, argument.words) for other in others)
-            examples = [*_taught(model, reading, first, count), *_neighbours(model, reading, argument, count)]
-            found[reading.sentence].append(Explanation(reading.given.predicate, argument, changed, others, examples))
-    _fill_in_words([example for own in found for explanation in own for example in explanation.examples], model, corpus)
-    return [sorted(own, key=lambda explanation: explanation.predicate) for own in found]
+@dataclass
+class Explainer:
+    """Finds the examples behind an argument, among the lessons and in the trained memory's store."""
 
+    scheme: TagScheme
+    store: Store | None
+    lessons: Lessons
+    training_counts: Counter[str]  # how often training saw each lemma
+    count: int  # of examples from each of the two
 
-def _neighbours(model: Any, reading: Reading, argument: Argument, count: int) -> Iterator[Example]:
-    """Those that weigh most, nearest first."""
-    if (found := reading.neighbourhood) is not None:
-        memory, row = model.memory, found.row_of(argument.words)
-        shown = found.weights[row].argsort(descending=True, stable=True)[:count].sort().values
+    def explain(self, sentences: Sequence[Sentence], comparisons: Iterable[Comparison]) -> list[list[Explanation]]:
+        """For each sentence, one explanation for each argument, in the order of the predicates."""
+        found: list[list[Explanation]] = [[] for _ in sentences]
+        for frame in comparisons:
+            sentence = sentences[frame.sentence]
+            base = sentence.with_frames([frame.base], sentence.style).frames[0].arguments
+            for argument in frame.given.arguments:
+                first, stop = argument.words
+                others = [other for other in base if other.words[0] < stop and first < other.words[1]]
+                changed = all((other.role, other.words) != (argument.role, argument.words) for other in others)
+                examples = [*self._taught(frame, first), *self._stored(frame, argument)]
+                found[frame.sentence].append(Explanation(frame.given.predicate, argument, changed, others, examples))
+        return [sorted(own, key=lambda explanation: explanation.predicate) for own in found]
+
+    def _stored(self, frame: Comparison, argument: Argument) -> Iterator[Example]:
+        """The neighbours that weigh most, nearest first."""
+        if (found := frame.neighbourhood) is None or (store := self.store) is None:
+            return
+        row = found.row_of(argument.words)
+        shown = found.weights[row].argsort(descending=True, stable=True)[: self.count].sort().values
         columns = (tensor[row, shown].tolist() for tensor in (found.entries, found.distances, found.weights))
         for entry, distance, weight in zip(*columns, strict=True):
             if entry != MISSING:
-                tag, *place = (int(t[entry]) for t in (memory.tags, memory.predicates, memory.words, memory.stops))
-                name, id = (
-                    None if tag == UNLABELLED else model.scheme.names[tag],
-                    digest_id(int(memory.sentences[entry])),
+                tag, digest, predicate, first, stop = (
+                    int(column[entry])
+                    for column in (store.tags, store.sentences, store.predicates, store.words, store.stops)
                 )
-                yield Example(name, distance, weight, False, id, place[0], place[1], place[2])
+                name = None if tag == UNLABELLED else self.scheme.names[tag]
+                yield Example(name, distance, weight, False, digest_id(digest), predicate, first, stop)
 
-
-def _taught(model: Any, reading: Reading, word: int, count: int) -> Iterator[Example]:
-    if (topic := model.lessons.topics.get(reading.topic)) is not None:
-        times_trained = model.vocabulary.lexicon.lemma_totals[reading.topic]
-        weights, distances = (row[0] for row in topic.weights(reading.inputs[word, None], times_trained))
-        for entry in distances.argsort()[:count].tolist():
+    def _taught(self, frame: Comparison, word: int) -> Iterator[Example]:
+        if (taught := self.lessons.by_lemma.get(frame.lemma)) is None:
+            return
+        weights, distances = (
+            row[0] for row in taught.weights(frame.inputs[word, None], self.training_counts[frame.lemma])
+        )
+        for entry in distances.argsort()[: self.count].tolist():
             if weights[entry] >= 0.001:
-                tag, (id, predicate, at) = model.scheme.names[topic.tags[entry]], topic.places[entry]
+                tag, (id, predicate, at) = self.scheme.names[taught.tags[entry]], taught.places[entry]
                 yield Example(tag, float(distances[entry]), float(weights[entry]), True, id, predicate, at, at + 1)
 
 
-def _fill_in_words(examples: list[Example], model: Any, corpus: Iterable[Sentence]) -> None:
+def fill_in_words(
+    explanations: list[list[Explanation]], texts: Mapping[str, list[str]], corpus: Iterable[Sentence]
+) -> None:
+    """Gives each example the words of its sentence, from the stored `texts` or the user's copy of the corpus."""
+    examples = [example for own in explanations for explanation in own for example in explanation.examples]
     wanted = {example.sentence for example in examples}
-    texts = {lesson.id: lesson.words for lesson in model.lessons if lesson.words} | model.texts
-    texts |= {id: sentence.words for sentence in corpus if (id := sentence_id(sentence.words)) in wanted}
+    read = {id: sentence.words for sentence in corpus if (id := sentence_id(sentence.words)) in wanted}
     for example in examples:
-        example.words = texts.get(example.sentence)
+        example.words = read.get(example.sentence) or texts.get(example.sentence)

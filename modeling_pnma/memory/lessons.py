@@ -5,11 +5,11 @@ A vote for the tags themselves would also push where the model is already right,
 """
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from safetensors import safe_open
@@ -19,17 +19,17 @@ from torch.nn.functional import layer_norm, one_hot
 
 from ..errors import PnmaError
 from ..frames import Frame
-from ..predicates.lexicon import Lexicon, lexicon_key
 from ..records import Sentence
+from ..roles.scores import RoleScores
 from .store import sentence_id
 
 LESSONS_FILE = "taught.safetensors"
-# An entry's weight is exp(-mean squared difference / _REACH), and fades out once the weights sum to less than _DOUBT.
-_REACH, _DOUBT = 0.15, 0.1
-# That doubt doubles for a lemma that training saw this often: a few lessons should not outweigh it.
+# An entry weighs exp(-mean squared difference / _BANDWIDTH). Weights that sum to less than _LEAST_WEIGHT fade out.
+_BANDWIDTH, _LEAST_WEIGHT = 0.15, 0.1
+# That threshold doubles for a lemma that training saw this often: a few lessons should not outweigh it.
 _WELL_KNOWN = 100
 # The most that is added to a tag's score: for another sentence, and for the taught one itself.
-_ADVICE, _ORDER = 6.0, 100.0
+_SIMILAR_BONUS, _EXACT_BONUS = 6.0, 100.0
 
 
 @dataclass
@@ -38,7 +38,7 @@ class TaughtFrame:
     roleset: str | None
     lemma: str | None
     # The lemma that the model gives this predicate. The frame speaks only to predicates that get the same.
-    topic: str
+    model_lemma: str
     tags: list[int]
 
 
@@ -68,7 +68,7 @@ class Entries(NamedTuple):
 
 
 @dataclass
-class Topic:
+class TaughtWords:
     """The taught words under one lemma."""
 
     keys: Tensor  # [entries, size]
@@ -79,20 +79,17 @@ class Topic:
     def weights(self, inputs: Tensor, times_trained: int) -> tuple[Tensor, Tensor]:
         """Each entry's weight for each word, and its distance, both [words, entries]."""
         distances = torch.cdist(_key(inputs), self.keys.to(inputs.device))
-        closeness = (-distances.square() / (_REACH * inputs.shape[1])).exp()
-        return closeness / (closeness.sum(1, keepdim=True) + _DOUBT * (1 + times_trained / _WELL_KNOWN)), distances
-
-
-def topic_of(frame: Frame, sentence: Sentence) -> str:
-    """For a frame that the model made."""
-    return frame.lemma or lexicon_key(sentence.words[frame.predicate])
+        closeness = (-distances.square() / (_BANDWIDTH * inputs.shape[1])).exp()
+        return closeness / (
+            closeness.sum(1, keepdim=True) + _LEAST_WEIGHT * (1 + times_trained / _WELL_KNOWN)
+        ), distances
 
 
 class Lessons:
     def __init__(self) -> None:
         self._lessons: dict[str, Lesson] = {}
         self._entries: dict[str, list[Entries]] = {}  # for each of a lesson's frames
-        self._topics: dict[str, Topic] | None = None
+        self._by_lemma: dict[str, TaughtWords] | None = None
 
     def __len__(self) -> int:
         return len(self._lessons)
@@ -111,7 +108,7 @@ class Lessons:
             latest = {frame.predicate: (frame, own) for frame, own in pairs}.values()
             lesson = Lesson(lesson.id, earlier.complete, [frame for frame, _ in latest], lesson.words)
             entries = [own for _, own in latest]
-        self._lessons[lesson.id], self._entries[lesson.id], self._topics = lesson, entries, None
+        self._lessons[lesson.id], self._entries[lesson.id], self._by_lemma = lesson, entries, None
 
     def remove(self, ids: Iterable[str]) -> None:
         ids = {ids} if isinstance(ids, str) else set(ids)
@@ -119,7 +116,7 @@ class Lessons:
             raise PnmaError(f"no taught sentence has the id {min(unknown)}")
         for id in ids:
             del self._lessons[id], self._entries[id]
-        self._topics = None
+        self._by_lemma = None
 
     def without_text(self) -> "Lessons":
         lessons = Lessons()
@@ -132,42 +129,46 @@ class Lessons:
             yield from ((id, *pair) for pair in zip(lesson.frames, self._entries[id], strict=True))
 
     @property
-    def topics(self) -> dict[str, Topic]:
-        if self._topics is None:
+    def by_lemma(self) -> dict[str, TaughtWords]:
+        if self._by_lemma is None:
             members = defaultdict(list)
             for id, frame, entries in self._frames():
-                members[frame.topic].append((id, frame, entries))
-            self._topics = {
-                topic: Topic(
+                members[frame.model_lemma].append((id, frame, entries))
+            self._by_lemma = {
+                lemma: TaughtWords(
                     torch.cat([entries.keys for _, _, entries in frames]).float(),
                     torch.cat([entries.errors for _, _, entries in frames]).float(),
                     [tag for _, frame, _ in frames for tag in frame.tags],
                     [(id, frame.predicate, word) for id, frame, _ in frames for word in range(len(frame.tags))],
                 )
-                for topic, frames in members.items()
+                for lemma, frames in members.items()
             }
-        return self._topics
+        return self._by_lemma
 
-    def bonus(
-        self,
-        inputs: Tensor,
-        frames: Sequence[tuple[Sentence, Frame]],
-        lemmas: list[str],
-        tag_count: int,
-        lexicon: Lexicon,
-    ) -> tuple[Tensor, Tensor]:
-        """[frames, width, tags] to add to these frames' scores, from the stack's inputs; [frames] which were taught."""
-        is_taught = torch.zeros(len(frames), dtype=torch.bool, device=inputs.device)
-        bonus = torch.zeros(*inputs.shape[:2], tag_count, device=inputs.device)
-        for row, ((sentence, frame), lemma) in enumerate(zip(frames, lemmas, strict=True)):
-            length, lesson = len(sentence.words), self.of(sentence)
+    def corrected_predicates(
+        self, sentences: Sequence[Sentence], given: Sequence[Sequence[int] | None], found: list[list[Frame]]
+    ) -> list[list[Frame]]:
+        """Gives taught sentences their taught predicates and senses. Predicates that the caller gave stay."""
+        return [
+            _as_taught(lesson, frames, finding=positions is None) if (lesson := self.of(sentence)) else frames
+            for sentence, positions, frames in zip(sentences, given, found, strict=True)
+        ]
+
+    def corrected_scores(
+        self, sentences: Sequence[Sentence], scores: RoleScores, training_counts: Counter[str]
+    ) -> RoleScores:
+        """Moves the tag scores towards the lessons. `training_counts` says how often training saw each lemma."""
+        is_taught = torch.zeros(len(scores.frames), dtype=torch.bool, device=scores.logits.device)
+        bias = torch.zeros_like(scores.logits, dtype=torch.float32)
+        for row, ((number, frame), lemma) in enumerate(zip(scores.frames, scores.lemmas, strict=True)):
+            length, lesson = len(sentences[number].words), self.of(sentences[number])
             taught = next((f for f in lesson.frames if f.predicate == frame.predicate), None) if lesson else None
             if taught is not None:
-                bonus[row, range(length), taught.tags], is_taught[row] = _ORDER, True
-            elif (topic := self.topics.get(lemma)) is not None:
-                weights, _ = topic.weights(inputs[row, :length], lexicon.lemma_totals[lemma])
-                bonus[row, :length] = _ADVICE * weights @ topic.errors.to(inputs.device)
-        return bonus, is_taught
+                bias[row, range(length), taught.tags], is_taught[row] = _EXACT_BONUS, True
+            elif (words := self.by_lemma.get(lemma)) is not None:
+                weights, _ = words.weights(scores.inputs[row, :length], training_counts[lemma])
+                bias[row, :length] = _SIMILAR_BONUS * weights @ words.errors.to(bias.device)
+        return replace(scores, bias=bias if scores.bias is None else scores.bias + bias, taught=is_taught)
 
     def save(self, path: Path) -> None:
         frames = [entries for _, _, entries in self._frames()]
@@ -175,25 +176,26 @@ class Lessons:
         save_file(tensors, path, {"lessons": json.dumps([asdict(lesson) for lesson in self], separators=(",", ":"))})
 
     @classmethod
-    def load(cls, path: Path) -> "Lessons":
+    def load(cls, path: Path, migrate: Callable[[list[dict[str, Any]]], list[dict[str, Any]]]) -> "Lessons":
         lessons = cls()
         with safe_open(path, "pt") as file:
-            stored = json.loads(file.metadata()["lessons"])
+            stored = migrate(json.loads(file.metadata()["lessons"]))
             lengths = [len(frame["tags"]) for lesson in stored for frame in lesson["frames"]]
             columns = [file.get_tensor(name).clone().split(lengths) if lengths else () for name in Entries._fields]
         entries = map(Entries, *columns)
         for lesson in stored:
             frames = [TaughtFrame(**frame) for frame in lesson["frames"]]
-            lessons.add(Lesson(**lesson | {"frames": frames}), [next(entries) for _ in frames])
+            lessons.add(
+                Lesson(lesson["id"], lesson["complete"], frames, lesson["words"]), [next(entries) for _ in frames]
+            )
         return lessons
 
 
-def as_taught(lesson: Lesson, found: list[Frame], finding: bool) -> list[Frame]:
-    """The predicates and senses of a taught sentence. Predicates that the caller gave stay as they are."""
+def _as_taught(lesson: Lesson, found: list[Frame], finding: bool) -> list[Frame]:
     frames = {} if finding and lesson.complete else {frame.predicate: frame for frame in found}
     for taught in lesson.frames:
         if finding or taught.predicate in frames:
             own = next((frame for frame in found if frame.predicate == taught.predicate), Frame(taught.predicate))
             roleset, lemma = (taught.roleset, taught.lemma) if taught.roleset else (own.roleset, own.lemma)
-            frames[taught.predicate] = Frame(taught.predicate, roleset, score=1.0, lemma=lemma or taught.topic)
+            frames[taught.predicate] = Frame(taught.predicate, roleset, score=1.0, lemma=lemma or taught.model_lemma)
     return [frames[position] for position in sorted(frames)]

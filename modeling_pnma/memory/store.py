@@ -50,16 +50,8 @@ def sentence_id(words: list[str]) -> str:
     return digest_id(sentence_digest(words))
 
 
-def state_entries(
-    sentence: list[str], states: Tensor, tags: Tensor, predicates: Tensor, words: Tensor
-) -> dict[str, Tensor]:
-    """Entries of one sentence for a memory of states, which knows no lemmas."""
-    known = {"vectors": states, "tags": tags, "predicates": predicates, "words": words, "stops": words + 1}
-    return known | {"sentences": torch.full_like(words, sentence_digest(sentence)), "lemmas": torch.zeros_like(words)}
-
-
-class Memory(nn.Module):
-    """A module so that it moves with the model; its tensors are saved apart from the weights."""
+class Store(nn.Module):
+    """A memory's entries. As a module it moves with the model, but its tensors are saved apart from the weights."""
 
     vectors: Tensor
     tags: Tensor
@@ -79,6 +71,15 @@ class Memory(nn.Module):
             self.register_buffer(name, stored.float() if stored.is_floating_point() else stored, persistent=False)
         self._indexes: dict[torch.device, InvertedLists] = {}
 
+    @classmethod
+    def empty(cls, size: int) -> "Store":
+        return cls(
+            **{
+                name: torch.empty(0, size) if name in ("vectors", "centroids") else torch.empty(0)
+                for name in _STORED_AS
+            }
+        )
+
     def __len__(self) -> int:
         return len(self.vectors)
 
@@ -89,8 +90,8 @@ class Memory(nn.Module):
         save_file({name: getattr(self, name).to(dtype).contiguous() for name, dtype in _STORED_AS.items()}, path)
 
     @classmethod
-    def load(cls, path: Path, size: int) -> "Memory":
-        """FAISS trusts what it is given, so shapes and list numbers are checked here."""
+    def load(cls, path: Path, size: int) -> "Store":
+        """Reads the file, and checks shapes and list numbers, because FAISS trusts what it is given."""
         tensors = load_file(path)
         entries, lists = (len(tensors.get(name, ())) for name in ("vectors", "centroids"))
         shapes = dict.fromkeys(_STORED_AS, (entries,)) | {"vectors": (entries, size), "centroids": (lists, size)}
@@ -101,11 +102,11 @@ class Memory(nn.Module):
             raise PnmaError(f"{path} is damaged: an entry names a list that does not exist")
         return memory
 
-    def with_entries(self, **added: Tensor) -> "Memory":
-        """The new entries join the nearest of the present lists."""
+    def with_entries(self, **added: Tensor) -> "Store":
+        """A store with these entries too. They join the nearest of the present lists."""
         added = {name: tensor.to(self.vectors.device) for name, tensor in added.items()}
         added["lists"] = exact_search(self.centroids, added["vectors"].float(), 1)[:, 0]
-        return Memory(centroids=self.centroids, **{n: torch.cat([getattr(self, n), t]) for n, t in added.items()})
+        return Store(centroids=self.centroids, **{n: torch.cat([getattr(self, n), t]) for n, t in added.items()})
 
     def neighbours_of_lemma(self, queries: Tensor, lemmas: Tensor, count: int) -> Tensor:
         """[queries, count] for vectors of length 1: the nearest entries with the query's lemma, then `MISSING`."""

@@ -10,22 +10,27 @@ from ..architecture import Architecture
 from ..embedding.layout import Layout
 from ..frames import Frame
 from ..records import Sentence
-from ..roles.features import ClueVectors
+from ..roles.features import FeatureVectors
 from ..roles.stacks import BiLstm
 from .lexicon import Evidence, Lexicon, lexicon_key
 
 _DROPOUT = 0.2
 # Below a half, because users can filter out a doubtful frame by its score but cannot get a missed one back.
-_LEAST_CHANCE = 0.4
-# Training hides the lexicon this often, or the head would not learn to judge a word that is not in it.
-_CLUE_DROPOUT = 0.4
+_DETECTION_THRESHOLD = 0.4
+# Training hides the lexicon this often, or the finder would not learn to judge a word that is not in it.
+_FEATURE_DROPOUT = 0.4
 # Extra sentences may have predicates that the corpus would pass over, and mostly show no word that is none.
 _EXTRA_WEIGHT = 0.3
 
 
 def sense_of(frame: Frame, sentence: Sentence) -> str:
-    """What the head learns to predict for an annotated frame."""
+    """What the finder learns to predict for an annotated frame."""
     return frame.roleset or frame.lemma or lexicon_key(sentence.words[frame.predicate]) or "_"
+
+
+def lemma_of(frame: Frame, sentence: Sentence) -> str:
+    """The lemma under which the memory and the lessons look up a frame that the model made."""
+    return frame.lemma or lexicon_key(sentence.words[frame.predicate])
 
 
 class _Context(nn.Module):
@@ -39,14 +44,14 @@ class _Context(nn.Module):
         return self.merge(layout.unpad(self.lstm(layout.pad(words), layout)))
 
 
-class PredicateHead(nn.Module):
+class PredicateFinder(nn.Module):
     def __init__(self, word_size: int, size: int, lexicon: Lexicon, has_encoder: bool) -> None:
         super().__init__()
         self.lexicon = lexicon
         self.projection = nn.Sequential(nn.Linear(word_size, size), nn.GELU(), nn.Dropout(_DROPOUT))
         # Over an encoder a BiLSTM adds little accuracy, and lets odd neighbours hide a plain verb.
         self.context = None if has_encoder else _Context(size)
-        self.clues = ClueVectors(lexicon.clue_names(), size)
+        self.features = FeatureVectors(lexicon.feature_names(), size)
         self.particle = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
         self.detector = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
 
@@ -56,7 +61,7 @@ class PredicateHead(nn.Module):
         return projected if self.context is None else projected + self.context(projected, lengths)
 
     def loss(self, words: Tensor, sentences: Sequence[Sentence], extra: int = 0) -> Tensor:
-        """The last `extra` sentences are from another source, which the lexicon has not counted."""
+        """The summed loss of detection and senses. The lexicon has not counted the last `extra` sentences."""
         main = len(sentences) - extra
         keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
         states = self(words, [len(sentence) for sentence in keys])
@@ -99,7 +104,11 @@ class PredicateHead(nn.Module):
             if given is None:
                 here = chances[start : start + len(sentence)]
                 found.append(
-                    [Frame(at, score=round(chance, 4)) for at, chance in enumerate(here) if chance > _LEAST_CHANCE]
+                    [
+                        Frame(at, score=round(chance, 4))
+                        for at, chance in enumerate(here)
+                        if chance > _DETECTION_THRESHOLD
+                    ]
                 )
             else:
                 found.append([Frame(at, score=1.0) for at in given])
@@ -117,21 +126,21 @@ class PredicateHead(nn.Module):
 
     def _detection_logits(self, states: Tensor, keys: list[list[str]], own: list[str | None] | None = None) -> Tensor:
         words = [word for sentence in keys for word in sentence]
-        # Text repeats its words, so each one's clues are looked up once.
+        # Text repeats its words, so each one's features are looked up once.
         kinds: dict[tuple[str, str | None], int] = {}
         rows = [kinds.setdefault((word, own[at] if own else None), len(kinds)) for at, word in enumerate(words)]
-        vectors = self.clues([self.lexicon.word_clues(*kind) for kind in kinds])
-        clues = nn.functional.embedding(torch.tensor(rows, device=states.device), vectors)
+        vectors = self.features([self.lexicon.word_features(*kind) for kind in kinds])
+        features = nn.functional.embedding(torch.tensor(rows, device=states.device), vectors)
         if self.training:
-            clues = clues * (torch.rand_like(clues[:, :1]) > _CLUE_DROPOUT)
-        return self.detector(states + clues)[:, 0].float()
+            features = features * (torch.rand_like(features[:, :1]) > _FEATURE_DROPOUT)
+        return self.detector(states + features)[:, 0].float()
 
     def _sense_logits(self, states: Tensor, rows: list[int], choices: list[dict[str, Evidence]]) -> Tensor:
         """[predicates, most candidates]"""
         flat = [(row, found) for row, candidates in zip(rows, choices, strict=True) for found in candidates.values()]
         places = torch.tensor([(row, row + found.particle) for row, found in flat], device=states.device)
         predicates, particles = nn.functional.embedding(places, states).unbind(1)
-        logits = (self.clues([found.clues for _, found in flat]) * predicates).sum(1)
+        logits = (self.features([found.features for _, found in flat]) * predicates).sum(1)
         # The particle's own state tells "turn it down" from "turn down the road".
         logits = logits + (places[:, 0] != places[:, 1]) * self.particle(particles)[:, 0]
         layout = Layout.of(list(map(len, choices)), [(n, 0) for n in range(len(rows))], states.device)

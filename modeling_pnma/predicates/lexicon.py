@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from os.path import commonprefix
 from typing import Any, NamedTuple, TypeVar
 
+from ..frames import NUMBERED_ROLE, Frame
 from ..text.spelling import plain_word
 
 _LONGEST_ENDING = 5
@@ -15,20 +16,22 @@ _WORDS_BEHIND_AN_ENDING = 6
 _LEAST_SHARE_OF_AN_EDIT = 0.2
 _PARTICLE_REACH = 8
 _WORDS_REMEMBERED = 1 << 15
-_ROLESETS_BEHIND_A_CLUE = 30
+_ROLESETS_BEHIND_A_FEATURE = 30
 
 Found = TypeVar("Found")
 Edit = tuple[str, str]  # the ending to take off a word, and the one to put on
 
 
 class Evidence(NamedTuple):
-    clues: list[str]
+    features: list[str]
     # How many words after the predicate the roleset's particle stands; 0 if it has none there.
     particle: int = 0
 
     def without_counts(self) -> "Evidence":
         """For a source whose senses are not as frequent as the corpus's."""
-        return Evidence([clue for clue in self.clues if not clue.startswith(("with word", "overall"))], self.particle)
+        return Evidence(
+            [feature for feature in self.features if not feature.startswith(("with word", "overall"))], self.particle
+        )
 
 
 def lexicon_key(word: str) -> str:
@@ -138,13 +141,21 @@ class Lexicon:
     def lemma(self, roleset: str) -> str:
         return self.lemmas.get(roleset) or roleset_words(roleset)[0]
 
+    def describe(self, frame: Frame) -> None:
+        """Gives each argument the meaning that its role has in the frame's roleset."""
+        meanings = self.descriptions.get(frame.roleset or "", {})
+        for argument in frame.arguments:
+            role = argument.role.removeprefix("C-").removeprefix("R-")
+            # The frame files write ARG0 where some corpora write A0.
+            argument.description = meanings.get(f"ARG{role[-1]}" if NUMBERED_ROLE.fullmatch(role) else role)
+
     # In training, `own` is the word's annotated roleset (None if it is no predicate). Its own occurrence is left
     # out of every count, so that training sees the counts as they will be for new text.
 
-    def word_clues(self, word: str, own: str | None = None) -> list[str]:
+    def word_features(self, word: str, own: str | None = None) -> list[str]:
         """Evidence on whether a word is a predicate. An unknown word has none, so its context alone decides.
 
-        How often a word was no predicate is left out: corpora skip some nouns, and the head would learn their gaps.
+        How often a word was no predicate is left out: corpora skip some nouns, and the finder would learn their gaps.
         """
         hits = sum(self.counts.get(word, {}).values()) - bool(own)
         rolesets = self._find_rolesets(word, as_unseen=True) if own and not hits else self.rolesets(word)
@@ -180,7 +191,7 @@ class Lexicon:
                 place = "elsewhere"
             else:
                 continue
-            clues = [
+            features = [
                 f"roleset {roleset}",
                 f"sense {roleset.rpartition('.')[2]}",
                 f"particle {place}",
@@ -188,11 +199,11 @@ class Lexicon:
                 f"overall {_bucket(self.totals[roleset] - (roleset == own))}",
                 *(f"as {part}" for part in parts_of_speech),
             ]
-            found[roleset] = Evidence(clues, distance)
+            found[roleset] = Evidence(features, distance)
         return found
 
-    def clue_names(self) -> Iterator[str]:
-        """Every clue that has a learned vector, in the order of the rows."""
+    def feature_names(self) -> Iterator[str]:
+        """Every feature that has a learned vector, in the order of the rows."""
         buckets = range(7)
         parts = sorted({part for rolesets in self.aliases.values() for part in "".join(rolesets.values())})
         # A roleset seen once gets no vector, so that training also practises choosing one without.
@@ -204,16 +215,16 @@ class Lexicon:
         yield from (f"roleset {roleset}" for roleset in frequent)
 
     @cached_property
-    def role_clues(self) -> dict[str, list[str]]:
+    def role_features(self) -> dict[str, list[str]]:
         """What the frame files say of each roleset's numbered roles: which it has, their tags and defining words."""
-        clues = {}
+        features = {}
         for roleset, functions in self.functions.items():
-            clues[roleset] = ["described"]
+            features[roleset] = ["described"]
             for role, function in functions.items():
                 words = dict.fromkeys(re.findall("[a-z]+", self.descriptions[roleset][role].lower()))
-                clues[roleset] += [role, *(f"{role} {word}" for word in (function, *words))]
-        return clues
+                features[roleset] += [role, *(f"{role} {word}" for word in (function, *words))]
+        return features
 
-    def role_clue_names(self) -> list[str]:
-        counts = Counter(clue for clues in self.role_clues.values() for clue in clues)
-        return sorted(clue for clue, count in counts.items() if count >= _ROLESETS_BEHIND_A_CLUE)
+    def role_feature_names(self) -> list[str]:
+        counts = Counter(feature for features in self.role_features.values() for feature in features)
+        return sorted(feature for feature, count in counts.items() if count >= _ROLESETS_BEHIND_A_FEATURE)

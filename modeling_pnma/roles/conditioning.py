@@ -1,14 +1,14 @@
 """From one vector per word to the stack's input, which is different for each predicate."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
 
 from ..architecture import Architecture
 from ..embedding.layout import Layout
-from ..predicates.lexicon import Lexicon
-from .features import ClueVectors
+from .features import FeatureVectors
 
 _FARTHEST = 16
 # Training sees the annotated roleset, and labelling only a guess, so training must also manage without.
@@ -17,10 +17,19 @@ _ROLESET_DROPOUT = 0.2
 _EXTRA = "extra"
 
 
+class RoleFeatures(Protocol):
+    """What conditioning needs of the lexicon: features of each roleset's roles, and which of them have a vector."""
+
+    @property
+    def role_features(self) -> dict[str, list[str]]: ...
+
+    def role_feature_names(self) -> list[str]: ...
+
+
 class IndicatorInput(nn.Module):
     """The papers' input: the word's vector beside an embedding of whether it is the predicate."""
 
-    def __init__(self, word_size: int, shape: Architecture, lexicon: Lexicon) -> None:
+    def __init__(self, word_size: int, shape: Architecture, lexicon: RoleFeatures) -> None:
         super().__init__()
         self.indicator = nn.Embedding(2, shape.indicator_size)
         self.size = word_size + shape.indicator_size
@@ -37,20 +46,20 @@ class IndicatorInput(nn.Module):
 
 
 class PredicateInput(nn.Module):
-    """Each word also meets the predicate's vector, its roleset's roles, and its distance, where 0 is the indicator.
+    """FiLM: the predicate's vector and its roleset's roles scale and shift each word. Its distance is then added.
 
     The wide projections run once per word or predicate, which leaves only narrow work for each pair of them.
     """
 
-    def __init__(self, word_size: int, shape: Architecture, lexicon: Lexicon) -> None:
+    def __init__(self, word_size: int, shape: Architecture, lexicon: RoleFeatures) -> None:
         super().__init__()
         self.size = shape.stack_size
         hidden = 4 * self.size
         self.hidden = nn.Sequential(nn.Linear(word_size, hidden), nn.GELU(), nn.Dropout(shape.stack_dropout))
         self.word = nn.Linear(hidden, self.size)
         self.predicate = nn.Linear(hidden, 2 * self.size)
-        self.role_clues = lexicon.role_clues if shape.predicate_size else {}
-        self.clues = ClueVectors([_EXTRA, *lexicon.role_clue_names()], 2 * self.size)
+        self.role_features = lexicon.role_features if shape.predicate_size else {}
+        self.features = FeatureVectors([_EXTRA, *lexicon.role_feature_names()], 2 * self.size)
         self.distance = nn.Embedding(2 * _FARTHEST + 1, self.size)
         # At first the distances say little but "before", "the predicate" and "after".
         sides = torch.randn(3, self.size)[torch.arange(-_FARTHEST, _FARTHEST + 1).sign()]
@@ -68,12 +77,12 @@ class PredicateInput(nn.Module):
         if self.training:
             draws = torch.rand(len(rolesets)).tolist()
             rolesets = [name if draw > _ROLESET_DROPOUT else None for name, draw in zip(rolesets, draws, strict=True)]
-        bags = [self.role_clues.get(roleset or "", []) for roleset in rolesets]
+        bags = [self.role_features.get(roleset or "", []) for roleset in rolesets]
         if any(extra):
             bags = [[*bag, _EXTRA] if marked else bag for bag, marked in zip(bags, extra, strict=True)]
         word = nn.functional.embedding(layout.words, words[:, : self.size])
         predicates = nn.functional.embedding(layout.words.gather(1, layout.predicates[:, None]), words[:, self.size :])
-        shift, scale = (self.predicate(predicates) + self.clues(bags)[:, None]).chunk(2, dim=2)
+        shift, scale = (self.predicate(predicates) + self.features(bags)[:, None]).chunk(2, dim=2)
         distance = self.distance(layout.distances.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
         return self.norm(word * (1 + scale) + shift + distance)
 

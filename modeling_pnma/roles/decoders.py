@@ -17,11 +17,11 @@ class Decoder(nn.Module):
         self.scheme = scheme
 
     def loss(self, emissions: Tensor, tags: Tensor, layout: Layout) -> Tensor:
-        """Summed over the batch. Emissions are [propositions, width, tags]."""
+        """The negative log likelihood, summed over the batch. Emissions are [propositions, width, tags]."""
         raise NotImplementedError
 
     def spans(self, emissions: Tensor, layout: Layout, temperature: float = 1.0) -> Spans:
-        """The temperature flattens the probabilities and leaves the choice of tags as it is."""
+        """The best spans. The temperature flattens their probabilities and leaves the choice of tags as it is."""
         raise NotImplementedError
 
     def marginals(self, emissions: Tensor, layout: Layout) -> Tensor:

@@ -1,4 +1,4 @@
-"""Learned vectors for named pieces of evidence."""
+"""Learned vectors for named features, such as "seen 3" or "ARG0 agent"."""
 
 from collections.abc import Iterable
 from itertools import accumulate
@@ -7,15 +7,15 @@ import torch
 from torch import Tensor, nn
 
 
-class ClueVectors(nn.Module):
+class FeatureVectors(nn.Module):
     def __init__(self, names: Iterable[str], size: int) -> None:
         super().__init__()
         self.rows = {name: row for row, name in enumerate(names)}
         self.weight = nn.Parameter(0.02 * torch.randn(len(self.rows), size))
 
     def forward(self, bags: list[list[str]]) -> Tensor:
-        """[bags, size] the sum of each bag's vectors. A clue that has none is passed over."""
-        rows = [[self.rows[clue] for clue in bag if clue in self.rows] for bag in bags]
+        """[bags, size] the sum of each bag's vectors. A feature that has none is passed over."""
+        rows = [[self.rows[feature] for feature in bag if feature in self.rows] for bag in bags]
         flat = torch.tensor([row for bag in rows for row in bag], dtype=torch.long, device=self.weight.device)
         starts = torch.tensor([0, *accumulate(map(len, rows[:-1]))], device=self.weight.device)
         return nn.functional.embedding_bag(flat, self.weight, starts, mode="sum")

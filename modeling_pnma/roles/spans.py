@@ -1,6 +1,7 @@
 """The spans that a decoder found in a batch, as tensors, and the frames that they make."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,9 +11,16 @@ from ..frames import Argument, Frame
 from .tags import TagScheme
 
 
+class Calibration(NamedTuple):
+    """What the decoder's scores are divided by, and the probability below which an argument is left out."""
+
+    temperature: float = 1.0
+    least_score: float = 0.0
+
+
 @dataclass
 class Spans:
-    """In the order of their propositions and words. `V` is among them."""
+    """The spans of a batch, in the order of their propositions and words. `V` is among them."""
 
     rows: Tensor  # [spans] the proposition
     firsts: Tensor
@@ -25,6 +33,7 @@ class Spans:
         return self.scores.gather(1, self.tags[:, None])[:, 0].double().clamp(max=0).exp()
 
     def frames(self, layout: Layout, scheme: TagScheme, least_score: float = 0) -> list[Frame]:
+        """One frame for each proposition, with the arguments whose probability is at least `least_score`."""
         found = [Frame(predicate) for predicate in layout.predicates.tolist()]
         columns = (part.tolist() for part in (self.rows, self.firsts, self.stops, self.tags, self.probabilities))
         for row, first, stop, tag, probability in zip(*columns, strict=True):

@@ -1,21 +1,25 @@
-"""The two ways from the stack's states to tag scores: directly, and through the neighbours in memory."""
+"""The last layer of the role network: a classifier over the stack's states, and the decoder of its scores."""
+
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
 from ..architecture import Architecture
-from ..memory.search import MISSING
+from ..embedding.layout import Layout
+from ..frames import Frame
 from .decoders import DECODERS
+from .scores import RoleScores
+from .spans import Spans
 from .tags import TagScheme
 
-# Bounds the [words, neighbours, size] differences: to a CPU's cache, or to a small part of a GPU's memory.
-_WORDS_AT_ONCE = {"cpu": 64, "cuda": 8192}
 _OPENING_SCORE = -7.0
 
 
-class RoleHead(nn.Module):
+class Tagger(nn.Module):
     def __init__(self, size: int, scheme: TagScheme, shape: Architecture) -> None:
         super().__init__()
+        self.scheme = scheme
         self.classifier = nn.Linear(size, len(scheme))
         if shape.stack == "alternating" and not shape.residual:
             # That stack ends in a bare tanh. Left to learn that arguments are rare, it saturates and stalls for epochs.
@@ -23,28 +27,11 @@ class RoleHead(nn.Module):
             self.classifier.bias = nn.Parameter(_OPENING_SCORE * torch.tensor(opens))
         self.decoder = DECODERS[shape.decoder](scheme)
 
+    def loss(self, emissions: Tensor, frames: Sequence[Frame], layout: Layout) -> Tensor:
+        """The summed negative log likelihood of the annotated frames, one for each row of the layout."""
+        tags = [tag for pair in zip(frames, layout.lengths.tolist(), strict=True) for tag in self.scheme.encode(*pair)]
+        return self.decoder.loss(emissions, layout.pad(layout.lengths.new_tensor(tags)), layout).float()
 
-class StateHead(RoleHead):
-    """The PNMA paper's: classifies a weighted sum of a word's neighbours in place of the word's own state."""
-
-    def __init__(self, size: int, scheme: TagScheme, shape: Architecture, neighbours: int) -> None:
-        super().__init__(size, scheme, shape)
-        self.key_size = size
-        self.rank_vectors = nn.Parameter(torch.zeros(neighbours, size))
-
-    def weights(self, states: Tensor, vectors: Tensor, neighbours: Tensor) -> Tensor:
-        """[words, neighbours] softmax over i of n_i . |m_i - h|. A missing neighbour gets no weight."""
-        step = _WORDS_AT_ONCE.get(states.device.type, 64)
-        scores = []
-        for state, found in zip(states.split(step), neighbours.split(step), strict=True):
-            # [neighbours, size, words], so that each rank is one product.
-            separation = nn.functional.embedding(found.T.clamp(min=0), vectors).sub_(state.detach()).abs_().mT
-            scores.append((self.rank_vectors[:, None].to(separation.dtype) @ separation)[:, 0].T)
-        present = neighbours != MISSING
-        return torch.cat(scores).float().masked_fill(~present, -1e30).softmax(1) * present
-
-    def neighbourhood(self, states: Tensor, vectors: Tensor, neighbours: Tensor) -> Tensor:
-        """[words, size]. A word with no neighbour at all keeps its own state."""
-        weights = self.weights(states, vectors, neighbours).to(vectors.dtype)
-        summed = nn.functional.embedding_bag(neighbours.clamp(min=0), vectors, per_sample_weights=weights, mode="sum")
-        return summed.to(states.dtype).where(neighbours[:, :1] != MISSING, states)
+    def spans(self, scores: RoleScores, temperature: float) -> Spans:
+        """The best spans, each with the probability of every role."""
+        return self.decoder.spans(scores.emissions, scores.layout, temperature)

@@ -51,10 +51,13 @@ class TagScheme:
 
     def opening(self, role: str) -> int:
         """The tag of an argument's first word."""
-        return self.ids[f"B-{role}" if self.style == "spans" else role]
+        return self.ids[self.opening_name(role)]
+
+    def opening_name(self, role: str) -> str:
+        return f"B-{role}" if self.style == "spans" else role
 
     def may_follow(self, previous: int | None, tag: int) -> bool:
-        """`previous` is None at the first word."""
+        """Whether `tag` may come after `previous`, which is None at the first word."""
         is_inside = self.continuation[tag] == tag
         return not is_inside or (previous is not None and self.continuation[previous] == tag)
 
@@ -62,5 +65,5 @@ class TagScheme:
         return bio_tags(frame, length) if self.style == "spans" else head_tags(frame, length, self.boundaries)
 
     def encode(self, frame: Frame, length: int) -> list[int]:
-        """Roles that the scheme lacks become `O`."""
+        """One tag for each word. Roles that the scheme lacks become `O`."""
         return [self.ids.get(name, 0) for name in self.names_of(frame, length)]

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,11 +11,10 @@ from dataset_scripts.scoring import Score, score
 
 from ..embedding.layout import Layout
 from ..frames import Frame
-from ..labelling import LayerSource, embedding_batches, proposition_states
-from ..memory.arguments import BASE_ALONE, ArgumentHead, argument_inputs
-from ..memory.decoding import consult, find_spans, revisable
+from ..labelling import LayerSource, embedding_batches, role_scores
+from ..memory.arguments import ArgumentMemory, VoteWeights, argument_inputs, argument_queries
 from ..memory.search import train_lists
-from ..memory.store import Memory, lemma_digest, sentence_digest
+from ..memory.store import Store, lemma_digest, sentence_digest
 from ..model import PnmaModel
 from ..predicates.finder import sense_of
 from ..predicates.lexicon import lexicon_key
@@ -27,6 +25,7 @@ from .calibration import with_frames
 from .features import shared_features
 from .loop import Phase
 from .processes import on_main
+from .recipe import AdaptRecipe
 from .run import Run
 
 # So many arguments in a row of a batch have the same or neighbouring lemmas, so most meet others of their own.
@@ -47,21 +46,29 @@ class Candidates:
     answers: Tensor  # the annotated tag for exactly these words, or 0
 
 
-class ArgumentTraining:
+def argument_phase(
+    run: Run, recipe: AdaptRecipe, sentences: Sequence[Sentence], dev_layers: LayerSource | None
+) -> Phase:
+    """Gives the model a memory of arguments, and trains its keys on the NCA loss."""
+    model = run.model
+    memory = ArgumentMemory(model.config, model.embedder.size, model.tagger)
+    model.memory = memory.to(model.device).eval()
+    training = _KeyTraining(run, sentences, memory, dev_layers)
+    return Phase(training.batches, training.loss, len, training.evaluate, [memory])
+
+
+class _KeyTraining:
     def __init__(
-        self, run: Run, sentences: Sequence[Sentence], head: ArgumentHead, dev_layers: LayerSource | None
+        self, run: Run, sentences: Sequence[Sentence], memory: ArgumentMemory, dev_layers: LayerSource | None
     ) -> None:
-        self.run, self.model, self.head = run, run.model, head
+        self.run, self.model, self.memory = run, run.model, memory
         self.pointers = _pointers(run.model, sentences)
         self.inputs = [row for rows in _cache_inputs(run, sentences).rows for row in rows.unbind()]
-        self.candidates = (
-            list(find_candidates(run.model, run.corpus.dev, dev_layers)) if run.accelerator.is_main_process else []
-        )
+        self.candidates = []
+        if run.accelerator.is_main_process:
+            self.candidates = list(find_candidates(run.model, memory, run.corpus.dev, dev_layers))
 
-    def phase(self) -> Phase:
-        return Phase(self._batches, self._step_inputs, len, self.evaluate, [self.head])
-
-    def _batches(self, epoch: int, shuffler: random.Random) -> list[list[int]]:
+    def batches(self, epoch: int, shuffler: random.Random) -> list[list[int]]:
         lemmas, size = self.pointers["lemmas"].tolist(), self.run.recipe.batch_size
         ranks = {lemma: shuffler.random() for lemma in sorted(set(lemmas))}
         order = sorted(range(len(lemmas)), key=lambda number: (ranks[lemmas[number]], shuffler.random()))
@@ -73,14 +80,14 @@ class ArgumentTraining:
     def _inputs(self, numbers: Sequence[int]) -> Tensor:
         return torch.stack([self.inputs[number] for number in numbers]).to(self.model.device)
 
-    def _step_inputs(self, batch: list[int]) -> dict[str, Any]:
+    def loss(self, batch: list[int]) -> Tensor:
         known = (self.pointers[name][batch].to(self.model.device) for name in ("tags", "lemmas", "sentences"))
-        return {"arguments": (self._inputs(batch), *known)}
+        return self.memory.loss(self._inputs(batch), *known)
 
     def evaluate(self) -> Score:
-        """Also gives the model the memory and the mixing weights that go with the keys as they now are."""
-        result, mixing = on_main(self.run.accelerator, self._evaluate)
-        self.head.mixing.copy_(torch.tensor(mixing))
+        """The development score. It first fills the store, and fits the vote weights, with the keys as they now are."""
+        result, weights = on_main(self.run.accelerator, self._evaluate)
+        self.memory.vote_weights.copy_(torch.tensor(weights))
         return result
 
     @torch.no_grad()
@@ -88,14 +95,15 @@ class ArgumentTraining:
         # Sorted by lemma, and at random within one, because only a lemma's first entries are searched.
         order = torch.randperm(len(self.inputs), generator=torch.Generator().manual_seed(self.run.recipe.seed))
         order = order[self.pointers["lemmas"][order].argsort(stable=True)]
-        keys = torch.cat([self.head.keys(self._inputs(part.tolist())) for part in order.split(_KEYS_AT_ONCE)])
+        keys = torch.cat([self.memory.keys(self._inputs(part.tolist())) for part in order.split(_KEYS_AT_ONCE)])
         centroids, lists = train_lists(keys, self.run.recipe.seed)
         pointers = {name: tensor[order] for name, tensor in self.pointers.items()}
-        self.model.memory = Memory(vectors=keys, centroids=centroids, lists=lists, **pointers).to(self.model.device)
-        evidence = gather_evidence(self.model, self.candidates)
-        self.head.mixing.copy_(fit_mixing(self.head, evidence, self.candidates))
+        self.memory.store = Store(vectors=keys, centroids=centroids, lists=lists, **pointers).to(self.model.device)
+        evidence = gather_evidence(self.memory, self.candidates)
+        self.memory.vote_weights.copy_(fit_vote_weights(self.memory, evidence, self.candidates))
         dev = self.run.corpus.dev
-        return score(dev, revised_sentences(self.model, dev, self.candidates, evidence)), self.head.mixing.tolist()
+        system = revised_sentences(self.memory, dev, self.candidates, evidence, self.model.config.least_score)
+        return score(dev, system), self.memory.vote_weights.tolist()
 
 
 def _arguments(model: PnmaModel, sentence: Sentence) -> list[tuple[Frame, int, int, int]]:
@@ -115,8 +123,8 @@ def _pointers(model: PnmaModel, sentences: Sequence[Sentence]) -> dict[str, Tens
         for frame, *argument in _arguments(model, sentence):
             # The lemma that the model gives such a predicate when it is right.
             lemma = model.vocabulary.lexicon.lemma(sense_of(frame, sentence))
-            topic = lemma if model.predicate_head else lexicon_key(sentence.words[frame.predicate])
-            rows.append((digest, lemma_digest(topic), frame.predicate, *argument))
+            lemma = lemma if model.predicate_finder else lexicon_key(sentence.words[frame.predicate])
+            rows.append((digest, lemma_digest(lemma), frame.predicate, *argument))
     names = ("sentences", "lemmas", "predicates", "tags", "words", "stops")
     return dict(zip(names, torch.tensor(rows).unbind(1), strict=True))
 
@@ -146,11 +154,11 @@ def _cache_inputs(run: Run, sentences: Sequence[Sentence]) -> RowCache:
 
 @torch.no_grad()
 def find_candidates(
-    model: PnmaModel, sentences: Sequence[Sentence], layers: LayerSource | None = None
+    model: PnmaModel, memory: ArgumentMemory, sentences: Sequence[Sentence], layers: LayerSource | None = None
 ) -> Iterator[Candidates]:
-    for batch in proposition_states(model, sentences, layers):
-        spans = find_spans(model, batch.states, batch.layout)
-        chosen, owners = revisable(model, spans), [number for number, _ in batch.frames]
+    for batch in role_scores(model, sentences, layers):
+        spans = model.tagger.spans(batch, model.config.temperature)
+        chosen, owners = memory.revisable(spans), batch.sentences
         places = [part[chosen] for part in (spans.rows, spans.firsts, spans.stops)]
         right = {
             (row, *span): tag
@@ -160,39 +168,42 @@ def find_candidates(
         }
         answers = [right.get(place, 0) for place in zip(*(part.tolist() for part in places), strict=True)]
         yield Candidates(
-            owners, batch.layout, spans, chosen, *batch.argument_queries(*places), spans.tags.new_tensor(answers)
+            owners, batch.layout, spans, chosen, *argument_queries(batch, *places), spans.tags.new_tensor(answers)
         )
 
 
-def gather_evidence(model: Any, candidates: list[Candidates]) -> list[Tensor]:
+def gather_evidence(memory: ArgumentMemory, candidates: list[Candidates]) -> list[Tensor]:
     return [
-        model.memory_head.evidence(model.memory, consult(model, c.inputs, c.lemmas)[1], c.spans.scores[c.chosen])
-        for c in candidates
+        memory.evidence(memory.votes(memory.keys(c.inputs), c.lemmas), c.spans.scores[c.chosen]) for c in candidates
     ]
 
 
-def fit_mixing(head: ArgumentHead, evidence: list[Tensor], candidates: list[Candidates]) -> Tensor:
+def fit_vote_weights(memory: ArgumentMemory, evidence: list[Tensor], candidates: list[Candidates]) -> Tensor:
     """The likeliest weights. Their prior is the base alone, which is what remains on a very small corpus."""
     joined, answers = torch.cat(evidence), torch.cat([batch.answers for batch in candidates])
-    prior = joined.new_tensor(BASE_ALONE)
-    mixing = prior.clone().requires_grad_()
-    optimizer = torch.optim.LBFGS([mixing], max_iter=40, line_search_fn="strong_wolfe")
+    prior = joined.new_tensor(VoteWeights())
+    weights = prior.clone().requires_grad_()
+    optimizer = torch.optim.LBFGS([weights], max_iter=40, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
-        surprise = torch.nn.functional.nll_loss(head.beliefs(joined, mixing), answers, reduction="sum")
-        total = (surprise + (mixing - prior).square().sum()) / max(len(answers), 1)
-        (mixing.grad,) = torch.autograd.grad(total, mixing)
+        surprise = torch.nn.functional.nll_loss(memory.log_probabilities(joined, weights), answers, reduction="sum")
+        total = (surprise + (weights - prior).square().sum()) / max(len(answers), 1)
+        (weights.grad,) = torch.autograd.grad(total, weights)
         return total
 
     optimizer.step(loss)
-    return mixing.detach()
+    return weights.detach()
 
 
 def revised_sentences(
-    model: Any, sentences: Sequence[Sentence], candidates: list[Candidates], evidence: list[Tensor]
+    memory: ArgumentMemory,
+    sentences: Sequence[Sentence],
+    candidates: list[Candidates],
+    evidence: list[Tensor],
+    least_score: float,
 ) -> list[Sentence]:
     found = [
-        (batch.owners, batch.layout, model.memory_head.revised(batch.spans, batch.chosen, own))
+        (batch.owners, batch.layout, memory.revised(batch.spans, batch.chosen, own))
         for batch, own in zip(candidates, evidence, strict=True)
     ]
-    return with_frames(model, sentences, found)
+    return with_frames(sentences, found, memory.scheme, least_score)

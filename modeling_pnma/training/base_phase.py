@@ -1,9 +1,10 @@
-"""The first phase: training the embedder, the stack, the decoder and the predicate head."""
+"""The first phase: training the embedder, the stack, the decoder and the predicate finder."""
 
 import random
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from ..hub.storage import read_record
 from ..labelling import LayerSource
@@ -30,8 +31,8 @@ def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None =
     if not run.claim():
         return
     model, corpus, encoder = run.model, run.corpus, run.model.embedder.encoder
-    # Without the predicate head, a sentence with no frame has nothing to teach.
-    numbers = [n for n, sentence in enumerate(corpus.train) if sentence.frames or model.predicate_head is not None]
+    # Without the predicate finder, a sentence with no frame has nothing to teach.
+    numbers = [n for n, sentence in enumerate(corpus.train) if sentence.frames or model.predicate_finder is not None]
     sentences = [corpus.train[number] for number in numbers] + corpus.extra
     train_layers = dev_layers = None
     if encoder is not None:
@@ -46,17 +47,14 @@ def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None =
 
     batches = SentenceBatches(sentences, recipe, len(corpus.extra), recipe.extra_parts)
 
-    def inputs(batch: list[int]) -> dict[str, Any]:
-        return {
-            "sentences": batches.members(batch),
-            "layers": train_layers and train_layers(batch),
-            "extra": sum(n >= len(numbers) for n in batch),
-        }
+    def loss(batch: list[int]) -> Tensor:
+        layers, extra = train_layers and train_layers(batch), sum(n >= len(numbers) for n in batch)
+        return model(batches.members(batch), layers=layers, extra=extra, return_loss=True, decode=False).loss
 
-    parts = [model.conditioning, model.stack, model.embedder.dropout, model.predicate_head]
+    parts = [model.conditioning, model.stack, model.embedder.dropout, model.predicate_finder]
     phase = Phase(
         batches=batches,
-        inputs=inputs,
+        loss=loss,
         terms=batches.frames,
         evaluate=lambda: base_score(run, dev_layers),
         learning=[part for part in [*parts, None if recipe.tuning == "frozen" else encoder] if part is not None],

@@ -29,15 +29,26 @@ _USUAL_EPOCHS, _MOST_EPOCHS, _ENOUGH_STEPS = 12, 60, 2000
 class Phase:
     """What differs between the two phases. The parameters that require a gradient are trained."""
 
-    # An epoch's batches, as numbers of sentences or arguments, from its number and a seeded source of chance.
+    # An epoch's batches, as numbers of sentences or arguments, from its number and a seeded random generator.
     batches: Callable[[int, random.Random], list[list[int]]]
-    # For a batch: what the model is called with, and how many terms its loss has.
-    inputs: Callable[[list[int]], dict[str, Any]]
+    # For a batch: its summed loss, and how many terms that has.
+    loss: Callable[[list[int]], Tensor]
     terms: Callable[[list[int]], int]
     evaluate: Callable[[], Score]
     # The parts that have dropout on; the rest stays in evaluation mode.
     learning: Sequence[torch.nn.Module]
     encoder_learning_rate: float = 0.0
+
+
+class _Objective(torch.nn.Module):
+    """A phase's loss as a module, for Accelerate to distribute and to run in mixed precision."""
+
+    def __init__(self, model: PnmaModel, loss: Callable[[list[int]], Tensor]) -> None:
+        super().__init__()
+        self.model, self.loss = model, loss
+
+    def forward(self, batch: list[int]) -> Tensor:
+        return self.loss(batch)
 
 
 @dataclass
@@ -78,7 +89,7 @@ class Loop:
         self.terms_per_step = sum(phase.terms(batch) for step in steps for batch in step) / len(steps)
         self.trained = {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
         optimizer = build_optimizer(self.trained, schedule, phase.encoder_learning_rate)
-        self.parallel, self.optimizer = accelerator.prepare(model, optimizer)
+        self.parallel, self.optimizer = accelerator.prepare(_Objective(model, phase.loss), optimizer)
         self.at = Progress()
         self.best: dict[str, Tensor] = {}
 
@@ -90,7 +101,7 @@ class Loop:
             self._evaluate()
             self._save()
         self.model.load_state_dict(self.best, strict=False)
-        self.accelerator.unwrap_model(self.parallel, keep_fp32_wrapper=False).eval()
+        self.model.eval()
         return self.at.history
 
     def _train_epoch(self, checkpoint_seconds: float) -> None:
@@ -122,7 +133,7 @@ class Loop:
             # Every process must join every step, so one left without a batch repeats another's at no weight.
             batch, weight = batches[slot % len(batches)], (slot < len(batches)) / self.terms_per_step
             with nullcontext() if slot == slots[-1] else accelerator.no_sync(self.parallel):
-                loss = weight * self.parallel(**self.phase.inputs(batch))
+                loss = weight * self.parallel(batch)
                 # The processes' gradients are averaged, and their sum is wanted.
                 accelerator.backward(loss * accelerator.num_processes)
             total += loss.detach()

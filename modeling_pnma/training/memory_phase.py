@@ -1,14 +1,13 @@
-"""The second phase: building a memory over a frozen base, and training the head that reads it."""
+"""The second phase: building a memory over a frozen base, and training the layers that read it."""
 
 from pathlib import Path
 
 import torch
 
 from ..errors import PnmaError
-from ..memory.arguments import ArgumentHead
 from ..memory.store import sentence_id
 from ..model import PnmaModel
-from .argument_memory import ArgumentTraining
+from .argument_memory import argument_phase
 from .corpus import Corpus
 from .evaluation import base_score
 from .features import shared_features
@@ -16,6 +15,9 @@ from .processes import on_main, say
 from .recipe import AdaptRecipe
 from .run import Job, Run
 from .state_memory import state_phase
+
+# Each gives the model an untrained memory of its kind, and says how to train it.
+_PHASES = {"arguments": argument_phase, "states": state_phase}
 
 
 def adapt(job: Job, recipe: AdaptRecipe, source: str) -> None:
@@ -29,11 +31,8 @@ def adapt(job: Job, recipe: AdaptRecipe, source: str) -> None:
     dev_layers = shared_features(run, run.corpus.dev)
     without = base_score(run, dev_layers)
     torch.manual_seed(recipe.seed)
-    head = model.attach_memory_head(recipe.memory_kind, recipe.neighbours)
-    if isinstance(head, ArgumentHead):
-        phase = ArgumentTraining(run, sentences, head, dev_layers).phase()
-    else:
-        phase = state_phase(run, sentences, recipe.memory_fraction)
+    model.config.memory_kind, model.config.neighbours = recipe.memory_kind, recipe.neighbours
+    phase = _PHASES[recipe.memory_kind](run, recipe, sentences, dev_layers)
     record = run.learn(phase)
     with_memory, entries = phase.evaluate(), on_main(run.accelerator, lambda: len(model.memory or ()))
     model.texts = {sentence_id(s.words): s.words for s in sentences if s.frames} if recipe.store_text else {}

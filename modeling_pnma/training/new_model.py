@@ -12,6 +12,7 @@ from ..architecture import Architecture
 from ..configuration import PnmaConfig
 from ..embedding.embedder import UNKNOWN, table_keys
 from ..embedding.pretrained import pretrained_encoder
+from ..embedding.encoder import TransformerEncoder
 from ..errors import PnmaError
 from ..model import PnmaModel
 from ..predicates.vocabulary import Vocabulary
@@ -69,7 +70,7 @@ def new_model(recipe: TrainRecipe, corpus: Corpus) -> PnmaModel:
     return model
 
 
-def _take_weights(model: Any, source: str) -> None:
+def _take_weights(model: PnmaModel, source: str) -> None:
     """Rows of weights stand for words, roles and rolesets, so they mean nothing over other lists of those."""
     earlier = PnmaModel.from_pretrained(source)
     for name in ("style", "encoder_name", *(field.name for field in fields(Architecture) if field.type is not float)):
@@ -77,9 +78,10 @@ def _take_weights(model: Any, source: str) -> None:
             raise PnmaError(f"--start-from {source}: its {name} is {theirs!r}, and this run's must be the same")
     if (earlier.config.roles, asdict(earlier.vocabulary)) != (model.config.roles, asdict(model.vocabulary)):
         raise PnmaError(f"--start-from {source}: it was trained with other --train, --dev, --frames or --vectors")
-    weights = {name: tensor for name, tensor in earlier.state_dict().items() if not name.startswith("memory_head.")}
+    weights = {name: tensor for name, tensor in earlier.state_dict().items() if not name.startswith("memory.")}
     shapes = [{name: tensor.shape for name, tensor in own.items()} for own in (weights, model.state_dict())]
-    pieces = [m.embedder.encoder.tokenizer.get_vocab() for m in (earlier, model) if m.config.encoder_config]
+    encoders = (earlier.embedder.encoder, model.embedder.encoder)
+    pieces = [encoder.tokenizer.get_vocab() for encoder in encoders if isinstance(encoder, TransformerEncoder)]
     if shapes[0] != shapes[1] or pieces[:1] != pieces[1:]:
         raise PnmaError(f"--start-from {source}: its encoder has another size, depth or vocabulary than this run's")
     model.load_state_dict(weights)

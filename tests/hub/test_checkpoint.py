@@ -74,11 +74,11 @@ def test_a_missing_or_damaged_file_is_named(copy, name):
 def test_weights_that_do_not_fit_the_config_are_refused(copy):
     weights, files = load_file(copy / "model.safetensors"), json.loads((copy / "config.json").read_text())["files"]
     edit_config(copy, predicate_size=5)
-    with pytest.raises(PnmaError, match=r"model.safetensors does not fit config.json: mismatched .*predicate_head"):
+    with pytest.raises(PnmaError, match=r"model.safetensors does not fit config.json: mismatched .*predicate_finder"):
         load(copy)
-    save_file({k: v.clone() for k, v in weights.items() if "mixing" not in k}, copy / "model.safetensors")
+    save_file({k: v.clone() for k, v in weights.items() if "vote_weights" not in k}, copy / "model.safetensors")
     edit_config(copy, files=files | {"model.safetensors": file_digest(copy / "model.safetensors")})
-    with pytest.raises(PnmaError, match=r"missing memory_head.mixing"):
+    with pytest.raises(PnmaError, match=r"missing memory.vote_weights"):
         load(copy)
 
 

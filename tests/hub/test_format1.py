@@ -52,7 +52,7 @@ def test_it_is_still_whole_when_saved_again(released, tmp_path):
 
 def test_each_feature_keeps_its_row(released):
     model, expected = released
-    rows = {"predicates": list(model.predicate_head.clues.rows)}
+    rows = {"predicates": list(model.predicate_finder.features.rows)}
     if "roles" in expected["feature_rows"]:
-        rows["roles"] = list(model.conditioning.clues.rows)
+        rows["roles"] = list(model.conditioning.features.rows)
     assert rows == expected["feature_rows"]

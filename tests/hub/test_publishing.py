@@ -130,7 +130,7 @@ def test_packing_keeps_lora_as_thin_factors_and_halves_large_matrices(whole, tmp
     stored = load_file(tmp_path / "packed" / "model.safetensors")
     assert [min(tensor.shape) for name, tensor in stored.items() if "transformer" in name] == [2] * 12
     halved = {name for name, tensor in stored.items() if tensor.dtype == torch.float16}
-    assert "predicate_head.projection.0.weight" in halved
+    assert "predicate_finder.projection.0.weight" in halved
     unpacked = load(tmp_path / "packed", device="cpu").state_dict()
     for name, tensor in load(whole, device="cpu").state_dict().items():
         torch.testing.assert_close(unpacked[name], tensor, rtol=1e-3 if name in halved else 0, atol=1e-6)

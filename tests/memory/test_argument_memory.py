@@ -5,21 +5,27 @@ import pytest
 import torch
 from toy import pnma, roles, toy_corpus, write_corpus
 
-from modeling_pnma import load
+from modeling_pnma import PnmaConfig, load
 from modeling_pnma.embedding.layout import Layout
-from modeling_pnma.memory.arguments import ArgumentHead, argument_inputs
+from modeling_pnma.memory.arguments import ArgumentMemory, argument_inputs
 from modeling_pnma.memory.search import MISSING
-from modeling_pnma.memory.store import Memory, lemma_digest, sentence_digest
+from modeling_pnma.memory.store import Store, lemma_digest, sentence_digest
 from modeling_pnma.roles.spans import Spans
+from modeling_pnma.roles.tagger import Tagger
 from modeling_pnma.roles.tags import TagScheme
 
 SCHEME = TagScheme("spans", ["ARG0", "ARG1", "ARGM-TMP"])
 ARG0, ARG1, TIME = map(SCHEME.opening, ["ARG0", "ARG1", "ARGM-TMP"])
 
 
-def memory_of(vectors, tags, lemmas):
+def untrained_memory():
+    config = PnmaConfig(neighbours=4)
+    return ArgumentMemory(config, 2, Tagger(2, SCHEME, config))
+
+
+def store_of(vectors, tags, lemmas):
     pointers = dict.fromkeys(["sentences", "predicates", "words", "stops", "lists"], torch.zeros(len(tags)))
-    return Memory(vectors=vectors, tags=tags, lemmas=lemmas, centroids=vectors[:1], **pointers)
+    return Store(vectors=vectors, tags=tags, lemmas=lemmas, centroids=vectors[:1], **pointers)
 
 
 def test_inputs_by_hand():
@@ -31,7 +37,7 @@ def test_inputs_by_hand():
 def test_the_nearest_of_a_lemma_are_those_of_a_full_search():
     torch.manual_seed(0)
     vectors, lemmas = torch.nn.functional.normalize(torch.randn(300, 8)), torch.tensor([3] * 2 + [5] * 200 + [9] * 98)
-    memory, asked = memory_of(vectors, lemmas, lemmas), torch.tensor([3, 4, 5, 9, 10])
+    memory, asked = store_of(vectors, lemmas, lemmas), torch.tensor([3, 4, 5, 9, 10])
     for query, lemma, found in zip(vectors, asked, memory.neighbours_of_lemma(vectors[:5], asked, 4), strict=False):
         nearest = [
             entry for entry in (memory.vectors @ query).argsort(descending=True).tolist() if lemmas[entry] == lemma
@@ -40,13 +46,13 @@ def test_the_nearest_of_a_lemma_are_those_of_a_full_search():
 
 
 def test_votes_by_hand():
-    memory = memory_of(
+    memory = untrained_memory()
+    memory.store = store_of(
         torch.tensor([[1.0, 0], [1, 0], [0, 1]]), torch.tensor([ARG0, ARG1, TIME]), torch.tensor([1, 2, 2])
     )
-    head = ArgumentHead(2, SCHEME, neighbours=4)
-    votes = head.votes(memory, torch.tensor([[1.0, 0]]), torch.tensor([1]))
+    votes = memory.votes(torch.tensor([[1.0, 0]]), torch.tensor([1]))
     assert votes.weights[0].tolist() == pytest.approx([1 / 1.05, 0, 0.5, 0.5])
-    evidence = head.evidence(memory, votes, torch.full((1, len(SCHEME)), -4.0)).exp()[0]
+    evidence = memory.evidence(votes, torch.full((1, len(SCHEME)), -4.0)).exp()[0]
     spread = 0.05 / 1.05 / 8
     assert evidence[[ARG0, ARG1, TIME], 1].tolist() == pytest.approx([1 / 1.05 + spread, spread, spread], rel=1e-4)
     assert evidence[[ARG0, ARG1, TIME], 2].tolist() == pytest.approx([0.52, 0.52, 0.02])
@@ -66,13 +72,13 @@ def test_of_two_spans_the_likelier_gets_a_numbered_role_and_modifiers_may_repeat
         evidence[span, first, 0], evidence[span, second, 0] = math.log(chance), math.log(1 - chance)
     rows, nothing = torch.tensor([row for row, *_ in wishes]), torch.zeros(5, dtype=torch.long)
     spans = Spans(rows, nothing, nothing, nothing, torch.zeros(5, len(SCHEME)))
-    revised = ArgumentHead(2, SCHEME, 4).revised(spans, nothing == 0, evidence)
+    revised = untrained_memory().revised(spans, nothing == 0, evidence)
     assert revised.tags.tolist() == [ARG1, ARG0, TIME, TIME, ARG0]
     assert revised.probabilities.tolist() == pytest.approx([0.4, 0.8, 0.9, 0.9, 0.6])
 
 
 def test_every_annotated_argument_is_an_entry(model):
-    memory = model.memory
+    memory = model.memory.store
     columns = (memory.sentences, memory.lemmas, memory.predicates, memory.tags, memory.words, memory.stops)
     expected = [
         (sentence_digest(s.words), lemma_digest(f.lemma), f.predicate, model.scheme.opening(a.role), *a.words)

@@ -1,12 +1,13 @@
 import pytest
 import torch
 
-from modeling_pnma import PnmaError
+from modeling_pnma import PnmaConfig, PnmaError
 from modeling_pnma.architecture import Architecture
 from modeling_pnma.memory import search
 from modeling_pnma.memory.search import MISSING, train_lists
-from modeling_pnma.memory.store import Memory
-from modeling_pnma.roles.tagger import StateHead
+from modeling_pnma.memory.states import StateMemory
+from modeling_pnma.memory.store import Store
+from modeling_pnma.roles.tagger import Tagger
 from modeling_pnma.roles.tags import TagScheme
 
 
@@ -15,7 +16,7 @@ def clustered_memory(entries, sentences):
     vectors = (4 * torch.randn(40, 8))[torch.arange(entries) % 40] + torch.randn(entries, 8)
     centroids, lists = train_lists(vectors, seed=0)
     pointers = dict.fromkeys(["tags", "lemmas", "predicates", "words", "stops"], torch.zeros(entries))
-    return Memory(
+    return Store(
         vectors=vectors, sentences=torch.arange(entries) % sentences, centroids=centroids, lists=lists, **pointers
     )
 
@@ -57,7 +58,7 @@ def test_a_memory_smaller_than_k_gives_what_it_has(searcher):
 def test_the_file_restores_the_same_search(searcher, tmp_path):
     memory, queries = clustered_memory(3000, 100), torch.randn(50, 8)
     memory.save(tmp_path / "memory")
-    assert torch.equal(Memory.load(tmp_path / "memory", 8).neighbours(queries, 16), memory.neighbours(queries, 16))
+    assert torch.equal(Store.load(tmp_path / "memory", 8).neighbours(queries, 16), memory.neighbours(queries, 16))
 
 
 def test_a_file_that_would_mislead_faiss_is_refused(tmp_path):
@@ -65,15 +66,16 @@ def test_a_file_that_would_mislead_faiss_is_refused(tmp_path):
     memory.lists[3] = 10**6
     memory.save(tmp_path / "memory")
     with pytest.raises(PnmaError, match="list that does not exist"):
-        Memory.load(tmp_path / "memory", 8)
+        Store.load(tmp_path / "memory", 8)
     with pytest.raises(PnmaError, match="vectors of size 9"):
-        Memory.load(tmp_path / "memory", 9)
+        Store.load(tmp_path / "memory", 9)
 
 
 def test_the_neighbourhood_is_the_papers_weighted_sum():
-    head = StateHead(2, TagScheme("heads", ["A0"]), Architecture(), neighbours=3)
-    head.rank_vectors.data = torch.tensor([[1.0, 0.0], [0.0, 1.0], [5.0, 5.0]])
-    vectors, states = torch.tensor([[1.0, 0.0], [0.0, -2.0], [9.0, 9.0]]), torch.tensor([[0.0, 0.0], [7.0, 8.0]])
-    found = head.neighbourhood(states, vectors, torch.tensor([[0, 1, MISSING], [MISSING] * 3]))
+    memory = StateMemory(PnmaConfig(neighbours=3), 0, Tagger(2, TagScheme("heads", ["A0"]), Architecture()))
+    memory.rank_vectors.data = torch.tensor([[1.0, 0.0], [0.0, 1.0], [5.0, 5.0]])
+    memory.store.vectors = torch.tensor([[1.0, 0.0], [0.0, -2.0], [9.0, 9.0]])
+    states = torch.tensor([[0.0, 0.0], [7.0, 8.0]])
+    found = memory.adapted_states(states, torch.tensor([[0, 1, MISSING], [MISSING] * 3]))
     # The scores are 1 and 2, so the weights are 1/(1+e) and e/(1+e).
     torch.testing.assert_close(found, torch.tensor([[0.268941, -2 * 0.731059], [7.0, 8.0]]))

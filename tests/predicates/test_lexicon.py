@@ -45,17 +45,17 @@ def test_an_unknown_word_gets_the_first_sense_of_its_own_lemma(lexicon):
     assert [lexicon.new_roleset(word) for word in ("defenestrated", "blork")] == ["defenestrate.01", "blork.01"]
 
 
-def test_training_leaves_a_words_own_occurrence_out_of_its_clues(lexicon):
-    assert lexicon.word_clues("found") == ["seen 1"] and lexicon.word_clues("found", "find.01") == []
-    assert lexicon.word_clues("left", "leave.11") == [], "only its own occurrence ties it to a lemma"
-    assert "with word 0" in lexicon.candidates(["left"], 0, "leave.11")["leave.11"].clues
+def test_training_leaves_a_words_own_occurrence_out_of_its_features(lexicon):
+    assert lexicon.word_features("found") == ["seen 1"] and lexicon.word_features("found", "find.01") == []
+    assert lexicon.word_features("left", "leave.11") == [], "only its own occurrence ties it to a lemma"
+    assert "with word 0" in lexicon.candidates(["left"], 0, "leave.11")["leave.11"].features
 
 
-def test_role_clues_come_from_the_frame_files_and_need_many_rolesets():
+def test_role_features_come_from_the_frame_files_and_need_many_rolesets():
     def roleset(name, meaning):
         return Roleset(name, "", roles={"ARG0": meaning, "ARGM-LOC": "place"}, functions={"ARG0": "PAG"})
 
     rolesets = [roleset("sell.01", "Seller, agent"), *(roleset(f"verb{n}.01", "agent") for n in range(29))]
     lexicon = build_lexicon([Sentence(["sold"], [Frame(0, "sell.01")])], rolesets)
-    assert lexicon.role_clues["sell.01"] == ["described", "ARG0", "ARG0 PAG", "ARG0 seller", "ARG0 agent"]
-    assert lexicon.role_clue_names() == ["ARG0", "ARG0 PAG", "ARG0 agent", "described"]
+    assert lexicon.role_features["sell.01"] == ["described", "ARG0", "ARG0 PAG", "ARG0 seller", "ARG0 agent"]
+    assert lexicon.role_feature_names() == ["ARG0", "ARG0 PAG", "ARG0 agent", "described"]

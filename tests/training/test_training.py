@@ -83,18 +83,18 @@ def test_a_model_to_start_from_must_fit(base, toy_files, encoder, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_the_memory_phase_trains_only_its_own_head(base, adapted, with_states):
+def test_the_memory_phase_trains_only_its_own_layers(base, adapted, with_states):
     before, default, after = (load_file(folder / "model.safetensors") for folder in (base, adapted, with_states))
     assert not changed_between(before, after) and not changed_between(before, default)
-    added = {name.removeprefix("memory_head.").split(".")[0] for name in after.keys() - before.keys()}
-    assert added == {"rank_vectors", "classifier", "decoder"}
-    assert after["memory_head.rank_vectors"].any()
-    assert not torch.equal(after["memory_head.classifier.weight"], after["role_head.classifier.weight"])
+    added = {name.removeprefix("memory.").split(".")[0] for name in after.keys() - before.keys()}
+    assert added == {"rank_vectors", "tagger"}
+    assert after["memory.rank_vectors"].any()
+    assert not torch.equal(after["memory.tagger.classifier.weight"], after["tagger.classifier.weight"])
 
 
 def test_entries_point_at_the_words_that_they_came_from(with_states):
     model = load(with_states, device="cpu")
-    train, memory = toy_corpus(150, 1), model.memory
+    train, memory = toy_corpus(150, 1), model.memory.store
     assert len(memory) == round(0.5 * sum(len(s.words) * len(s.frames) for s in train))
     by_digest = {sentence_digest(sentence.words): sentence for sentence in train}
     for entry in range(0, len(memory), 37):
@@ -113,7 +113,7 @@ def test_training_words_get_no_neighbour_from_their_own_sentence(base, toy_files
     def spy(run, sentences, states, *, training):
         found = cache_neighbours(run, sentences, states, training=training)
         for number, sentence in enumerate(sentences if training else []):
-            checked.append((run.model.memory.sentences[found([number])] != sentence_digest(sentence.words)).all())
+            checked.append((run.model.memory.store.sentences[found([number])] != sentence_digest(sentence.words)).all())
         return found
 
     monkeypatch.setattr(state_memory, "cache_neighbours", spy)
@@ -168,13 +168,13 @@ def test_early_stopping_keeps_the_best_epoch(toy_files, tmp_path, monkeypatch):
     correct, weights = iter([1, 5, 3, 4, 9]), []
 
     def scripted_score(run, layers):
-        weights.append(run.model.role_head.classifier.weight.detach().cpu().clone())
+        weights.append(run.model.tagger.classifier.weight.detach().cpu().clone())
         return Score("spans", roles={"ARG0": Counts(next(correct), 10, 10)})
 
     monkeypatch.setattr(base_phase, "base_score", scripted_score)
     pnma("train", *toy_files["spans"], *WORDS_ONLY, "--epochs", 40, "--patience", 2, "--output", tmp_path)
     assert [epoch["dev_f1"] for epoch in record_of(tmp_path)["train"]["history"]] == pytest.approx([10, 50, 30, 40])
-    saved = load_file(tmp_path / "model.safetensors")["role_head.classifier.weight"]
+    saved = load_file(tmp_path / "model.safetensors")["tagger.classifier.weight"]
     assert [torch.equal(saved, epoch) for epoch in weights[:4]] == [False, True, False, False]
 
 
