@@ -1,4 +1,4 @@
-"""One vector per word, computed once per sentence: a mix of an encoder's layers, and lookup tables."""
+"""One vector per word, computed once per sentence: a scalar mix of an encoder's layers, and lookup tables."""
 
 from collections.abc import Sequence
 
@@ -24,6 +24,8 @@ def table_keys(table: str, sentence: Sentence) -> list[str]:
 
 
 class LookupTable(nn.Module):
+    """An embedding of strings. An unknown one is tried in lower case, and then gets the row `UNKNOWN`."""
+
     def __init__(self, keys: list[str], size: int) -> None:
         super().__init__()
         self.rows = {key: row for row, key in enumerate(keys, start=1)}
@@ -35,8 +37,8 @@ class LookupTable(nn.Module):
         return self.embedding(torch.tensor(rows, device=self.embedding.weight.device))
 
 
-class LayerMix(nn.Module):
-    """Two scaled convex combinations of standardised layers: one for roles, one for predicates."""
+class ScalarMix(nn.Module):
+    """Two scalar mixes (Peters et al., 2018) of standardised layers: one for roles, and one for predicates."""
 
     def __init__(self, layer_count: int, size: int) -> None:
         super().__init__()
@@ -50,11 +52,24 @@ class LayerMix(nn.Module):
     def forward(self, layers: Tensor) -> tuple[Tensor, ...]:
         """[words, layers, size] to two of [words, size]"""
         standardised = (layers - self.mean).div_(self.deviation)
-        weights = self.scale * self.logits.softmax(1)
+        weights = self._weights()
         return torch.bmm(weights.expand(len(layers), -1, -1), standardised.to(weights.dtype)).unbind(1)
+
+    def accumulate(self, layers: list[Tensor]) -> Tensor:
+        """The same mixes without stacking the layers: each one's [pieces, size] to [pieces, 2, size]."""
+        factors = self._weights().T[:, :, None] / self.deviation[:, None]  # [layers, 2, size]
+        mixes = torch.addcmul(-(factors * self.mean[:, None]).sum(0), layers[0][:, None], factors[0])
+        for layer, factor in zip(layers[1:], factors[1:], strict=True):
+            mixes.addcmul_(layer[:, None], factor)
+        return mixes
+
+    def _weights(self) -> Tensor:
+        return self.scale * self.logits.softmax(1)
 
 
 class Embedder(nn.Module):
+    """Concatenates each word's lookup vectors and the scalar mix of its encoder layers."""
+
     def __init__(
         self, config: PnmaConfig, encoder: TransformerEncoder | Elmo | None, tables: dict[str, list[str]]
     ) -> None:
@@ -62,7 +77,7 @@ class Embedder(nn.Module):
         self.encoder = encoder
         self.size = 0
         if encoder is not None:
-            self.mix = LayerMix(encoder.layer_count, encoder.size)
+            self.mix = ScalarMix(encoder.layer_count, encoder.size)
             projects = isinstance(encoder, Elmo) and config.elmo_size
             self.projection = nn.Linear(encoder.size, config.elmo_size) if projects else nn.Identity()
             self.size = config.elmo_size if projects else encoder.size
@@ -72,7 +87,7 @@ class Embedder(nn.Module):
         self.dropout = nn.Dropout(config.embedding_dropout)
 
     def layers(self, sentences: Sequence[Sentence]) -> Tensor:
-        """[words, layers, size] the encoder's output, which training caches while the encoder is frozen."""
+        """The encoder's output [words, layers, size], which training caches while the encoder is frozen."""
         assert self.encoder is not None
         return self.encoder([table_keys("word", sentence) for sentence in sentences])
 
@@ -85,7 +100,11 @@ class Embedder(nn.Module):
         # The papers' tables learn from roles alone.
         for_predicates = [vectors.detach() for vectors in for_roles]
         if self.encoder is not None:
-            mixes = self.mix(self.layers(sentences) if layers is None else layers)
+            if layers is None and isinstance(self.encoder, TransformerEncoder):
+                words = [table_keys("word", sentence) for sentence in sentences]
+                mixes = self.encoder(words, self.mix.accumulate).to(self.mix.scale.dtype).unbind(1)
+            else:
+                mixes = self.mix(self.layers(sentences) if layers is None else layers)
             for_roles.append(self.projection(mixes[0]))
             for_predicates.append(self.projection(mixes[1]))
         return self.dropout(torch.cat(for_roles, 1)), self.dropout(torch.cat(for_predicates, 1))

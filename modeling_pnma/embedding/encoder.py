@@ -1,23 +1,19 @@
 """A Hub encoder as a function from words to one vector per word and layer."""
 
 import itertools
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from ..text.limits import MAX_WORD_PIECES
-from .fast_encoder import ForwardCopy, Precision
-from .layout import similar_lengths
+from .fast_encoder import InferenceCopy, Precision
+from .passes import enable_packing, plan_passes
+from .pieces import PieceSplitter
 
-# Running text has no space before these, and byte-level encoders have learnt running text.
-_ATTACHED = re.compile(r"[.,;:!?%)\]]+|'(s|m|d|re|ve|ll)|n't", re.IGNORECASE)
-# Pieces per pass, and how many of them may be padding. On a CPU one more pass costs about as much as 16 pieces.
-PASS_PIECES = {"cpu": (1024, 16), "cuda": (32768, 8192)}
+# From each layer's [pieces, size] to [pieces, outputs, size]. It must be affine, so that it commutes with pooling.
+LayerCombination = Callable[[list[Tensor]], Tensor]
 
 
 def windows(count: int, width: int) -> Iterator[tuple[range, range]]:
@@ -30,97 +26,113 @@ def windows(count: int, width: int) -> Iterator[tuple[range, range]]:
         used_from = used_to
 
 
-def _passages(sentences: Sequence[Sequence[str]]) -> Iterator[list[tuple[int, str]]]:
-    """What the encoder reads together, as numbered words. An invisible word stands alone, so it disturbs no other."""
-    numbers = itertools.count()
-    for sentence in sentences:
-        visible: list[tuple[int, str]] = []
-        for word in sentence:
-            if any(map(str.isprintable, word.strip())):
-                visible.append((next(numbers), word))
-            else:
-                yield [(next(numbers), word)]
+def _passages(sentences: Sequence[Sequence[str]]) -> Iterator[tuple[Sequence[int], Sequence[str]]]:
+    """The words that the encoder reads together, and their numbers. An invisible word stands alone."""
+    start = 0
+    for words in sentences:
+        numbers = range(start, start := start + len(words))
+        if all(words) and (joined := "".join(words)).isprintable() and " " not in joined:
+            visible: Sequence[int] = numbers
+        else:
+            visible = [n for n, word in zip(numbers, words, strict=True) if any(map(str.isprintable, word.strip()))]
+            yield from (([n], [words[n - numbers.start]]) for n in sorted(set(numbers).difference(visible)))
+            words = [words[n - numbers.start] for n in visible]
         if visible:
-            yield visible
+            yield visible, words
 
 
-def _padded(rows: list[list[int]], value: int) -> Tensor:
-    width = max(map(len, rows))
-    return torch.from_numpy(np.array([row + [value] * (width - len(row)) for row in rows]))
+def _stacked(layers: list[Tensor]) -> Tensor:
+    return torch.stack(layers, dim=1)
 
 
 class TransformerEncoder(nn.Module):
-    def __init__(self, transformer: Any, tokenizer: Tokenizer, window: int, precision: Precision | None = None) -> None:
+    """Runs a transformer over sentences of any length, and pools each word's pieces by their mean."""
+
+    def __init__(
+        self,
+        transformer: Any,
+        tokenizer: Tokenizer,
+        window: int,
+        precision: Precision | None = None,
+        running_text: bool = False,
+    ) -> None:
         """With a `precision`, calls without gradients go through a copy that is made for speed."""
         super().__init__()
-        if hasattr(transformer, "pooler"):
-            transformer.pooler = None
-        self.transformer = transformer
+        self.transformer = _prepared(transformer)
         self.precision = precision
-        self._copy: ForwardCopy | None = None
+        self._copy: InferenceCopy | None = None
         self.size: int = transformer.config.hidden_size
         self.layer_count: int = transformer.config.num_hidden_layers + 1
-        self.tokenizer = tokenizer
-        tokenizer.no_truncation()
-        tokenizer.no_padding()
-        # A user's "[SEP]" or "<pad>" is text.
-        tokenizer.encode_special_tokens = True
-        probe = tokenizer.encode("a")
-        own = [position for position, special in enumerate(probe.special_tokens_mask) if not special]
-        self.opening, self.closing = probe.ids[: own[0]], probe.ids[own[-1] + 1 :]
-        self.width = window - len(self.opening) - len(self.closing)
-        # What a word becomes when the tokenizer leaves nothing of it.
-        self.stand_in = tokenizer.encode(" _", add_special_tokens=False).ids
+        self.pieces = PieceSplitter(tokenizer, running_text)
+        self.width = window - len(self.pieces.opening) - len(self.pieces.closing)
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self.pieces.tokenizer
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_copy": None}
+        """Holds the transformer as its config and tensors.
+
+        Transformers cannot pickle one that has returned hidden states, and an unpickled one returns none.
+        """
+        transformer = self.transformer
+        tensors = dict(itertools.chain(transformer.named_parameters(), transformer.named_buffers()))
+        parts = (type(transformer), transformer.config, tensors, transformer.training)
+        return super().__getstate__() | {"_copy": None, "_modules": {}, "transformer": parts}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        architecture, config, tensors, training = state.pop("transformer")
+        super().__setstate__(state)
+        with torch.device("meta"):
+            self.transformer = _prepared(architecture(config)).train(training)
+        for name, tensor in tensors.items():
+            path, _, attribute = name.rpartition(".")
+            setattr(self.transformer.get_submodule(path), attribute, tensor)
+
+    def forward(self, sentences: Sequence[Sequence[str]], combine: LayerCombination = _stacked) -> Tensor:
+        """[words of all sentences, layers, size], or with `combine` [words, its outputs, size]."""
+        word_count = sum(map(len, sentences))
+        sequences, owners, counts = self._windows(sentences, word_count)
+        network, device = self._network(), self.transformer.device
+        # The last row collects the pieces that count for no word.
+        row = combine([torch.zeros(0, self.size, device=device)] * self.layer_count).shape[1:]
+        sums = torch.zeros(word_count + 1, *row, device=device)
+        for group, batch in plan_passes(self.transformer, list(map(len, sequences))):
+            ids = batch.arranged([sequences[n] for n in group], self.transformer.config.pad_token_id or 0)
+            layers = network(input_ids=ids, output_hidden_states=True, **batch.inputs(self.transformer)).hidden_states
+            owner = batch.arranged([owners[n] for n in group], word_count)
+            sums.index_add_(0, owner.flatten(), combine([layer.flatten(0, 1) for layer in layers]).float())
+        return sums[:word_count].div_(torch.tensor(counts).to(device, non_blocking=True)[:, None, None])
 
     def _network(self) -> Any:
         if self.precision is None or self.training or torch.is_grad_enabled():
             return self.transformer
-        if self._copy is None or self._copy.source != ForwardCopy.source_of(self.transformer, self.precision):
-            self._copy = ForwardCopy(self.transformer, self.precision)
+        if self._copy is None or self._copy.source != InferenceCopy.source_of(self.transformer, self.precision):
+            self._copy = None  # frees the old copy before the new one is made
+            self._copy = InferenceCopy(self.transformer, self.precision)
         return self._copy
 
-    def pieces(self, sentences: Sequence[Sequence[str]]) -> dict[str, list[int]]:
-        words = list({word for sentence in sentences for word in sentence})
-        spaced = [word if _ATTACHED.fullmatch(word) else f" {word}" for word in words]
-        encodings = self.tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
-        return {
-            word: found.ids[:MAX_WORD_PIECES] or self.stand_in for word, found in zip(words, encodings, strict=True)
-        }
-
-    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        """[words of all sentences, layers, size]: the mean of each word's pieces."""
-        pieces = self.pieces(sentences)
-        word_count = sum(map(len, sentences))
-        inputs, owners = self._windows(sentences, pieces, nobody=word_count)
-        device = next(self.parameters()).device
-        sums = torch.zeros(word_count + 1, self.layer_count, self.size, device=device)
-        network, budget = self._network(), PASS_PIECES.get(device.type, PASS_PIECES["cpu"])
-        for group in similar_lengths([len(ids) for ids in inputs], *budget):
-            ids = _padded([inputs[i] for i in group], -1).to(device)
-            owner = _padded([owners[i] for i in group], word_count).to(device)
-            output = network(
-                input_ids=ids.where(ids >= 0, self.transformer.config.pad_token_id or 0),
-                attention_mask=(ids >= 0).long(),
-                output_hidden_states=True,
-            )
-            sums.index_add_(0, owner.flatten(), torch.stack(output.hidden_states, dim=2).flatten(0, 1).float())
-        counts = torch.tensor([len(pieces[word]) for sentence in sentences for word in sentence], device=device)
-        return sums[:word_count].div_(counts[:, None, None])
-
     def _windows(
-        self, sentences: Sequence[Sequence[str]], pieces: dict[str, list[int]], nobody: int
-    ) -> tuple[list[list[int]], list[list[int]]]:
-        """Each window's piece ids, and the word that each of its pieces counts for."""
-        inputs, owners = [], []
-        for passage in _passages(sentences):
-            ids = [piece for _, word in passage for piece in pieces[word]]
-            words = [number for number, word in passage for _ in pieces[word]]
+        self, sentences: Sequence[Sequence[str]], word_count: int
+    ) -> tuple[list[list[int]], list[list[int]], list[int]]:
+        """Each window's piece ids, the word that each of them counts for, and each word's number of pieces."""
+        sequences, owners, counts = [], [], [0] * word_count
+        opening, closing, passages = self.pieces.opening, self.pieces.closing, list(_passages(sentences))
+        for (numbers, _), pieces in zip(passages, self.pieces([words for _, words in passages]), strict=True):
+            ids, words = list(itertools.chain.from_iterable(pieces)), []
+            for number, own in zip(numbers, pieces, strict=True):
+                counts[number] = len(own)
+                words += [number] * len(own)
             for seen, used in windows(len(ids), self.width):
-                inputs.append(self.opening + ids[seen.start : seen.stop] + self.closing)
-                before = [nobody] * (len(self.opening) + used.start - seen.start)
-                after = [nobody] * (seen.stop - used.stop + len(self.closing))
+                sequences.append(opening + ids[seen.start : seen.stop] + closing)
+                before = [word_count] * (len(opening) + used.start - seen.start)
+                after = [word_count] * (seen.stop - used.stop + len(closing))
                 owners.append(before + words[used.start : used.stop] + after)
-        return inputs, owners
+        return sequences, owners, counts
+
+
+def _prepared(transformer: Any) -> Any:
+    if hasattr(transformer, "pooler"):
+        transformer.pooler = None
+    enable_packing(transformer)
+    return transformer

@@ -1,14 +1,15 @@
-"""A copy of the encoder's network that only runs forward, with its linear layers in the form that is fastest here."""
+"""A copy of the transformer for inference, with its linear layers in the form that is fastest on this hardware."""
 
 import copy
-from collections.abc import Callable
-from typing import Any, Literal
+import warnings
+from typing import Any, Literal, get_args
 
 import torch
 from torch import Tensor, nn
 
 from ..errors import PnmaError
-from .int8 import Int8Linear, capable_of, gains_from_int8, has_int8, typical_inputs
+from .int8 import Int8Linear, calibration_inputs, gains_from_int8, has_int8, int8_works
+from .onednn import has_bf16, linear_product
 
 Precision = Literal["auto", "fp32", "bf16", "int8"]
 
@@ -16,63 +17,69 @@ Precision = Literal["auto", "fp32", "bf16", "int8"]
 _LEAST_WIDTH_TO_ROUND = 256
 
 
-def has_bf16(device: torch.device) -> bool:
-    """In hardware. Emulated, it is slower than fp32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and capable_of("avx512_bf16")
+def checked_precision(wanted: Any) -> Precision:
+    """Refuses what is not the name of a precision."""
+    if wanted not in get_args(Precision):
+        raise PnmaError(f"precision must be one of {', '.join(get_args(Precision))}, not {wanted!r}")
+    return wanted
 
 
 def chosen_precision(wanted: Precision, device: torch.device, width: int) -> Precision:
+    """The precision in which an encoder of the given width runs."""
     if wanted == "int8" and not has_int8(device):
         raise PnmaError("int8 needs a CPU with AVX2: choose the precision auto")
+    if wanted == "int8" and not int8_works():
+        warnings.warn(f"torch {torch.__version__} lacks the int8 operators, so the encoder runs in fp32", stacklevel=2)
+        return "fp32"
     if wanted != "auto":
         return wanted
     if width < _LEAST_WIDTH_TO_ROUND:
         return "fp32"
-    return "bf16" if has_bf16(device) else "int8" if gains_from_int8(device) else "fp32"
+    return "bf16" if has_bf16(device) else "int8" if gains_from_int8(device) and int8_works() else "fp32"
 
 
-def packed_product(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Callable[[Tensor], Tensor]:
-    """oneDNN's product with weights that are laid out once. A plain layer lays them out anew in every call."""
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().to(dtype).contiguous(), 64)
-    shift = None if bias is None else bias.detach().to(dtype)
-    return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs.to(dtype), packed, shift, "none", [], "")
-
-
-class _PackedLinear(nn.Module):
-    def __init__(self, linear: nn.Linear, dtype: torch.dtype) -> None:
+class _FixedLinear(nn.Module):
+    def __init__(self, linear: nn.Linear, dtype: torch.dtype, gelu: bool = False) -> None:
         super().__init__()
+        # Some architectures read a layer's weight, for its type or device.
         self.weight, self.bias = linear.weight, linear.bias
-        self.product = packed_product(linear.weight, linear.bias, dtype)
+        self.product = linear_product(linear.weight, linear.bias, dtype, gelu)
 
     def forward(self, inputs: Tensor) -> Tensor:
         return self.product(inputs)
 
 
-class ForwardCopy:
-    """It shares all other weights with the original, which stays as it is for training and saving."""
+def _fixed_layers(transformer: Any, dtype: torch.dtype) -> dict[nn.Module, nn.Module]:
+    """A replacement for each linear layer. BERT's first feed-forward layer is replaced together with its GELU."""
+    replacements: dict[nn.Module, nn.Module] = {}
+    fuses = getattr(transformer.config, "hidden_act", None) == "gelu"
+    for module in transformer.modules():
+        if fuses and dict(module.named_children()).keys() == {"dense", "intermediate_act_fn"}:
+            replacements[module] = replacements[module.dense] = _FixedLinear(module.dense, dtype, gelu=True)
+        elif type(module) is nn.Linear and module not in replacements:
+            replacements[module] = _FixedLinear(module, dtype)
+    return replacements
+
+
+class InferenceCopy:
+    """Runs like the original transformer and shares its other weights. The original stays exact, to train and save."""
 
     def __init__(self, original: Any, precision: Precision) -> None:
         self.source, self.device = self.source_of(original, precision), original.device
         self.precision = chosen_precision(precision, self.device, original.config.hidden_size)
-        dtype = torch.bfloat16 if self.precision == "bf16" else original.dtype
-        native = dtype == torch.float32 or (self.precision == "bf16" and has_bf16(self.device))
-        packs = native and self.device.type == "cpu" and torch.backends.mkldnn.is_available()
-        shared: dict[int, Any] = {id(tensor): tensor for tensor in (*original.parameters(), *original.buffers())}
-        layers = [module for module in original.modules() if type(module) is nn.Linear]
+        replacements: dict[nn.Module, nn.Module]
         if self.precision == "int8":
             with torch.autocast("cpu", enabled=False):  # the caller's would round the scales
-                shared |= {id(layer): Int8Linear(layer, inputs) for layer, inputs in typical_inputs(original).items()}
-        elif packs:
-            shared |= {id(layer): _PackedLinear(layer, dtype) for layer in layers}
-        elif self.precision == "bf16":
-            shared |= {id(layer): copy.deepcopy(layer).bfloat16() for layer in layers}
-        self.network = copy.deepcopy(original, shared).eval()
+                samples = calibration_inputs(original).items()
+                replacements = {layer: Int8Linear(layer.weight, layer.bias, inputs) for layer, inputs in samples}
+        else:
+            replacements = _fixed_layers(original, torch.bfloat16 if self.precision == "bf16" else original.dtype)
+        shared: dict[int, Any] = {id(tensor): tensor for tensor in (*original.parameters(), *original.buffers())}
+        self.network = copy.deepcopy(original, shared | {id(old): new for old, new in replacements.items()}).eval()
 
     @staticmethod
     def source_of(original: nn.Module, precision: Precision) -> list[Any]:
-        """Changes when the original is moved, loaded into or trained."""
+        """A value that changes when the original is moved, loaded into or trained."""
         tensors = original.parameters()
         return [precision, *((tensor.data_ptr(), tensor.is_inference() or tensor._version) for tensor in tensors)]
 

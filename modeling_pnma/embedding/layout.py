@@ -60,6 +60,12 @@ class Layout:
         return padded.flatten(0, 1).index_select(0, order.flatten()).view_as(padded)
 
 
+def rounded_up(size: int, bits: int) -> int:
+    """The least number from `size` on that has at most so many significant bits: with 2, one of 8, 12, 16, 24, 32..."""
+    step = 1 << max(size.bit_length() - bits, 0)
+    return -(-size // step) * step
+
+
 def fill_batches(items: Iterable[Item], cost: Callable[[Item], int], budget: int) -> Iterator[list[Item]]:
     """Cuts a stream into runs that cost at most `budget`. An item that costs more stands alone."""
     batch: list[Item] = []

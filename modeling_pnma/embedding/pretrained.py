@@ -13,7 +13,7 @@ from ..errors import PnmaError
 
 
 def pretrained_encoder(name: str, depth: float) -> tuple[Any, Tokenizer]:
-    """`depth` is the share of the layers to keep. The top ones serve the pretraining task and say little of roles."""
+    """Loads the share `depth` of an encoder's layers. The top ones serve pretraining and say little of roles."""
     try:
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
@@ -26,7 +26,7 @@ def pretrained_encoder(name: str, depth: float) -> tuple[Any, Tokenizer]:
 
 
 def fetch_encoder(name: str, config: Any, **hub_options: Any) -> tuple[Any, Tokenizer]:
-    """As much of the published encoder as `config` has room for."""
+    """Loads as many layers of a published encoder as `config` has. No code or kernel is fetched from the Hub."""
     options = {"trust_remote_code": False, **hub_options}
     # Transformers would print a table of the layers that are left out.
     logger = logging.getLogger("transformers.modeling_utils")
@@ -34,7 +34,7 @@ def fetch_encoder(name: str, config: Any, **hub_options: Any) -> tuple[Any, Toke
     try:
         tokenizer = AutoTokenizer.from_pretrained(name, **options)
         transformer, report = AutoModel.from_pretrained(
-            name, config=config, dtype=torch.float32, output_loading_info=True, **options
+            name, config=config, dtype=torch.float32, output_loading_info=True, use_kernels=False, **options
         )
     except (OSError, ValueError, RuntimeError) as error:
         raise _unavailable(name, error) from None
@@ -48,7 +48,7 @@ def fetch_encoder(name: str, config: Any, **hub_options: Any) -> tuple[Any, Toke
 
 
 def encoder_digest(transformer: Any, tokenizer: Tokenizer) -> str:
-    """Of the values alone, so that a later release of the libraries gives the same."""
+    """The SHA-256 of the vocabulary and the weights. It covers values alone, so no library release changes it."""
     hasher = hashlib.sha256(json.dumps(tokenizer.get_vocab(), sort_keys=True).encode())
     parameters = (tensor for name, tensor in transformer.named_parameters() if not name.startswith("pooler."))
     for part in sorted(hashlib.sha256(tensor.detach().cpu().contiguous().numpy()).digest() for tensor in parameters):

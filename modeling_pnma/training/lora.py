@@ -7,12 +7,12 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from ..embedding.fast_encoder import packed_product
+from ..embedding.onednn import linear_product
 from .recipe import TrainRecipe
 
 
 def add_lora(transformer: Any, recipe: TrainRecipe, accelerator: Accelerator) -> Callable[[], None]:
-    """Changes the encoder in place. The returned function merges what was learnt into plain layers again."""
+    """Adds adapters to the encoder in place. The returned function merges what was learnt into plain layers again."""
     from peft import LoraConfig, get_peft_model  # slow to import
 
     torch.manual_seed(recipe.seed)
@@ -32,13 +32,16 @@ def add_lora(transformer: Any, recipe: TrainRecipe, accelerator: Accelerator) ->
 
 
 class FrozenLinear(nn.Module):
-    """Under autocast a plain layer converts its weights and lays them out anew in every step, in both directions."""
+    """A frozen linear layer whose weights are converted to bf16 and laid out once, for both directions.
+
+    Under autocast a plain layer does that anew in every step.
+    """
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         self.linear = linear
-        self.onward = packed_product(linear.weight, linear.bias, torch.bfloat16)
-        self.back = packed_product(linear.weight.T, None, torch.bfloat16)
+        self.onward = linear_product(linear.weight, linear.bias, torch.bfloat16)
+        self.back = linear_product(linear.weight.T, None, torch.bfloat16)
 
     def forward(self, inputs: Tensor) -> Tensor:
         return _FrozenProduct.apply(inputs, self) if torch.is_autocast_enabled("cpu") else self.linear(inputs)

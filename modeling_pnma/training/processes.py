@@ -14,7 +14,7 @@ from tqdm.auto import tqdm
 
 from dataset_scripts.scoring import Score
 
-from ..embedding.fast_encoder import has_bf16
+from ..embedding.onednn import has_bf16
 from ..errors import PnmaError
 
 Result = TypeVar("Result")

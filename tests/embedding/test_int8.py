@@ -21,7 +21,7 @@ def test_a_huge_dimension_or_row_costs_the_others_little(size, bias):
         rows[:, 3] = 200 + 50 * rows[:, 3]
     linear.weight[:, 3] /= 50
     inputs[0] *= 1000
-    layer, expected = Int8Linear(linear, typical), linear(inputs)
+    layer, expected = Int8Linear(linear.weight, linear.bias, typical), linear(inputs)
     found = layer(inputs.view(2, 64, size)).flatten(0, 1)
     assert (found - expected)[1:].norm() < 0.03 * (expected[1:] - expected[1:].mean(0)).norm()
     torch.testing.assert_close(layer(inputs[5:6]), found[5:6], atol=1e-3, rtol=0)
@@ -32,7 +32,7 @@ def test_a_huge_dimension_or_row_costs_the_others_little(size, bias):
 def test_the_largest_products_do_not_overflow():
     linear = nn.Linear(63, 2, bias=False)  # an odd size is not rotated, so every factor is as large as can be
     linear.weight.copy_(torch.tensor([[1.0], [-1.0]]))
-    layer = Int8Linear(linear, torch.tensor([[1.0], [-1.0]]).expand(2, 63))
+    layer = Int8Linear(linear.weight, linear.bias, torch.tensor([[1.0], [-1.0]]).expand(2, 63))
     found = layer(torch.tensor([[1.0], [-1.0], [0.0]]).expand(3, 63))
     torch.testing.assert_close(found, torch.tensor([[63.0, -63.0], [-63.0, 63.0], [0.0, 0.0]]), atol=1e-3, rtol=0)
 

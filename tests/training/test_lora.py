@@ -5,14 +5,26 @@ import torch
 from toy import SHAPES, save_encoder
 from transformers import AutoModel
 
-from modeling_pnma.embedding.fast_encoder import has_bf16
 from modeling_pnma.training.lora import FrozenLinear, add_lora
 from modeling_pnma.training.recipe import TrainRecipe
 
 CPU = torch.device("cpu")
 
 
-@pytest.mark.skipif(not has_bf16(CPU), reason="the processor has no bf16")
+@pytest.mark.parametrize("has_bf16", [True, False])
+def test_the_frozen_layers_own_backward_pass(monkeypatch, has_bf16):
+    if not has_bf16:
+        monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    linear = torch.nn.Linear(3, 2).requires_grad_(False)
+    linear.load_state_dict({"weight": torch.tensor([[1.0, 2, 3], [4, 5, 6]]), "bias": torch.tensor([10.0, 20])})
+    inputs = torch.tensor([[[1.0, 0, -1]]], requires_grad=True)
+    with torch.autocast("cpu", torch.bfloat16):
+        outputs = FrozenLinear(linear)(inputs)
+    outputs.backward(torch.tensor([[[1.0, -2]]]))
+    assert "Frozen" in outputs.grad_fn.name()
+    assert (outputs.tolist(), inputs.grad.tolist()) == ([[[8, 18]]], [[[-7, -8, -9]]])
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_packed_layers_learn_and_merge_as_plain_ones_do(shape, tmp_path):
     folder, ids, changes = save_encoder(tmp_path, shape), torch.arange(5, 19).view(2, 7), []
