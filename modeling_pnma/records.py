@@ -149,7 +149,7 @@ class Sentence:
 
     def to_allennlp(self) -> dict[str, Any]:
         """The shape that AllenNLP's SRL predictor returns."""
-        return to_allennlp(self)
+        return to_allennlp([self])
 
     def _repr_html_(self) -> str:
         return sentence_html(self)

@@ -2,32 +2,29 @@
 
 import argparse
 import json
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import IO, TYPE_CHECKING, Any
 
-from dataset_scripts import FORMATS, OUTPUT_FORMATS, write_sentences
+from dataset_scripts import FORMATS, OUTPUT_FORMATS
 from dataset_scripts.inputs import STANDARD_INPUT, Source, read_lines
 
 from ..errors import PnmaError
-from ..output.files import is_stream, open_output
+from ..output.files import is_stream
 from ..records import Sentence
 from ..text.splitting import split_text
-from ..views.html import html_page
 from .label_inputs import Record, read_input
+from .label_outputs import Output, add_output_arguments
 from .label_parts import Tally, label_in_parts, launched_state, reserved_for_parts
 from .models import add_labelling_arguments, load_model, with_progress
 from .output import InputsAndOutput
-from .views import write_csv, write_terminal
 
 if TYPE_CHECKING:
     from ..model import PnmaModel
 
-_FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
 _LINES_OF_EVIDENCE = 100
 
 
@@ -38,16 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_labelling_arguments(parser)
     add("--format", choices=["text", *FORMATS], help="the format of the input (default: recognised from the content)")
     add("--field", metavar="NAME", help="in JSON Lines, the field that holds the text (default: text)")
-    add(
-        "--to",
-        choices=["view", "csv", "html", "allennlp", "conll", *OUTPUT_FORMATS],
-        help="conll is the input's own CoNLL format, or the model's (default: by the output's name, else view)",
-    )
-    add(
-        "--output",
-        metavar="FILE",
-        help="gzipped if it ends in .gz; JSON Lines resume after a kill (default: standard output)",
-    )
+    add_output_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -55,25 +43,26 @@ def run(arguments: argparse.Namespace) -> None:
         raise PnmaError('give a text, as in pnma label "She left.", or --input FILE, or pipe text in')
     inputs = [] if arguments.text is not None else arguments.input or [STANDARD_INPUT]
     files, state = InputsAndOutput.of(inputs, arguments.output, _is_earlier_output), launched_state()
-    if _output_format(arguments) not in ("conll", *OUTPUT_FORMATS):
+    output = Output.of(arguments)
+    if output.format not in ("conll", *OUTPUT_FORMATS):
         files.require_no_loss(["its original form"])
-    in_parts = not is_stream(arguments.output) and arguments.text is None and _output_format(arguments) == "jsonl"
+    in_parts = not is_stream(arguments.output) and arguments.text is None and output.format == "jsonl"
     if state and not (in_parts and all(Path(path).is_file() for source in files.sources for path in source.paths)):
         raise PnmaError(
             "several processes need --input files and --output FILE.jsonl; pnma convert gives other formats"
         )
 
     if in_parts:
-        output = Path(arguments.output)
-        with reserved_for_parts(output, state):
+        path = Path(arguments.output)
+        with reserved_for_parts(path, state):
             model = load_model(arguments.model, arguments.device or (state and str(state.device)), arguments.precision)
             settings = [arguments.field, arguments.find_predicates, arguments.memory, files.in_place]
             job, shown = repr([model.config.to_json_string(), *settings]), not state or state.is_main_process
             records = with_progress(_records(arguments, files.sources, model), unit="records", shown=shown)
             label = partial(_label, arguments, files, model)
-            tally = label_in_parts(records, label, partial(_accept, files), job, output, state)
+            tally = label_in_parts(records, label, partial(_accept, files), job, path, state)
     else:
-        with open_output(arguments.output) as stream:
+        with output.open() as stream:
             model = load_model(arguments.model, arguments.device, arguments.precision)
             # A bar would run through output that goes to the same screen.
             shown = not stream.isatty()
@@ -109,8 +98,7 @@ def _require_kept(arguments: argparse.Namespace, files: InputsAndOutput, sentenc
         files.require_no_loss(["the text as it was written"])
     if any(frame.arguments or arguments.find_predicates for frame in sentence.frames):
         files.require_no_loss(["its annotation"])
-    format = _output_format(arguments)
-    files.require_room_for(sentence, _conll_format(sentence) if format == "conll" else format)
+    files.require_room_for(sentence, Output.of(arguments).corpus_format(sentence))
     return sentence
 
 
@@ -122,7 +110,11 @@ def _records(arguments: argparse.Namespace, sources: list[Source], model: "PnmaM
 
 
 def _label(
-    arguments: argparse.Namespace, files: InputsAndOutput, model: "PnmaModel", records: Iterable[Record], stream: TextIO
+    arguments: argparse.Namespace,
+    files: InputsAndOutput,
+    model: "PnmaModel",
+    records: Iterable[Record],
+    stream: IO[Any],
 ) -> Tally:
     """Writes the records with their frames."""
     tally = Tally()
@@ -139,7 +131,7 @@ def _label(
     sentences, originals = tee(map(partial(_require_kept, arguments, files), given) if files.in_place else given)
     options = {"find_predicates": arguments.find_predicates, "memory": arguments.memory, "on_refusal": report}
     labelled = map(_keep_given_senses, model.label_sentences(sentences, **options), originals)
-    _write(map(counted, labelled), _output_format(arguments), stream)
+    Output.of(arguments).write(map(counted, labelled), stream, model, files.sources, report)
     return tally
 
 
@@ -150,30 +142,3 @@ def _keep_given_senses(labelled: Sentence, original: Sentence) -> Sentence:
         if frame.roleset is None and frame.predicate in given:
             frame.roleset, frame.lemma = given[frame.predicate].roleset, given[frame.predicate].lemma or frame.lemma
     return labelled
-
-
-def _output_format(arguments: argparse.Namespace) -> str:
-    suffix = Path((arguments.output or "").removesuffix(".gz")).suffix.lower()
-    return arguments.to or _FORMAT_OF_SUFFIX.get(suffix) or ("conll" if "conll" in suffix else "view")
-
-
-def _write(sentences: Iterator[Sentence], format: str, stream: TextIO) -> None:
-    if format == "view":
-        write_terminal(sentences, stream, colour=stream.isatty() and not os.environ.get("NO_COLOR"))
-    elif format == "csv":
-        write_csv(sentences, stream)
-    elif format == "html":
-        stream.writelines(html_page(sentences))
-    elif format == "allennlp":
-        stream.writelines(json.dumps(sentence.to_allennlp(), ensure_ascii=False) + "\n" for sentence in sentences)
-    elif format != "conll":
-        write_sentences(sentences, format, stream)
-    elif first := next(sentences, None):
-        write_sentences(chain([first], sentences), _conll_format(first), stream)
-
-
-def _conll_format(sentence: Sentence) -> str:
-    """The CoNLL format that a sentence was read from, or the usual one for its style."""
-    if sentence.origin and sentence.origin.format != "jsonl":
-        return sentence.origin.format
-    return "propbank" if sentence.style == "spans" else "conll2009"

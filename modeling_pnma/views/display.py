@@ -1,9 +1,9 @@
 """What the views of a sentence have in common."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Protocol
+from typing import Any, Protocol, TypeVar
 
 from ..frames import Frame, Style
 
@@ -11,6 +11,15 @@ _LINE_SPACE = re.compile(r"[\t-\r\x85\u2028\u2029]+")
 # Control characters, overrides of the writing direction, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ROLE_FAMILY = re.compile(r"(?:[CR]-)?(?:(?P<verb>V)$|A(?:RG)?(?P<number>\d))")
+
+
+class ShownOrigin(Protocol):
+    """What a view reads of an `Origin`."""
+
+    path: str
+    record: int | None
+
+    def columns(self, taken: Container[str] = ()) -> dict[str, Any]: ...
 
 
 class Shown(Protocol):
@@ -21,8 +30,40 @@ class Shown(Protocol):
     style: Style
     offsets: list[tuple[int, int]] | None
     text: str | None
+    notice: str | None
+
+    @property
+    def origin(self) -> ShownOrigin | None: ...
 
     def text_of(self, first: int, stop: int) -> str: ...
+
+    def characters_of(self, first: int, stop: int) -> tuple[int, int] | tuple[None, None]: ...
+
+
+ShownT = TypeVar("ShownT", bound=Shown)
+
+
+def with_record_numbers(sentences: Iterable[ShownT]) -> Iterator[tuple[int, ShownT]]:
+    """Gives each sentence its number within its input record. Sentences that name no record count as one."""
+    number, previous = 0, None
+    for sentence in sentences:
+        record = sentence.origin and (sentence.origin.path, sentence.origin.record)
+        number, previous = number if record == previous else 0, record
+        yield number, sentence
+        number += 1
+
+
+def record_heading(sentence: Shown) -> str:
+    """The file and record that a sentence comes from, and that record's own columns."""
+    if sentence.origin is None or sentence.origin.record is None:
+        return ""
+    columns = sentence.origin.columns()
+    place = f"{columns.pop('source')}, record {columns.pop('record')}"
+    return " · ".join([place, *(f"{name}: {value}" for name, value in columns.items() if value not in (None, ""))])
+
+
+def whole_text(sentence: Shown) -> str:
+    return sentence.text or " ".join(sentence.words)
 
 
 def printable(text: str) -> str:

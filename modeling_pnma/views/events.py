@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..frames import NUMBERED_ROLE, Argument, Frame
-from .display import Shown
+from .display import Shown, whole_text
 from .glosses import plain_role
 from .negation import is_negated
 
@@ -59,7 +59,7 @@ def event_columns(roles: Iterable[str]) -> dict[str, type]:
 
 def event_rows(sentence: Shown, number: int) -> Iterator[dict[str, Any]]:
     """The rows of the `number`th sentence of a text. A row has no keys for the roles that its event lacks."""
-    text = sentence.text_of(0, len(sentence.words)) if sentence.frames else ""
+    text = whole_text(sentence)
     for frame, predicate, negated, roles in sentence_events(sentence):
         row = {
             "sentence": text,

@@ -38,7 +38,7 @@ def read_records(path):
         ("--input book.txt --output book.txt", "is also the input"),
         ("--input book.txt --output ./link.jsonl", "is also the input"),
         ("--input holes.jsonl --output holes.jsonl", "would lose 1 records"),
-        ("--input holes.jsonl --output holes.jsonl --to conll", "would lose .*'id'"),
+        ("--input ids.txt --field text --output ids.txt --to conll", "would lose .*'id'"),
         ("--input gold.jsonl --output gold.jsonl", "would lose its annotation"),
         ("--input g*.jsonl --output gold.jsonl", "both the output and one of the inputs"),
         ("--input . --output holes.jsonl", "both the output and one of the inputs"),
@@ -46,6 +46,7 @@ def read_records(path):
 )
 def test_a_slip_changes_nothing(label, tmp_path, arguments, cause):
     write_records(tmp_path / "body.jsonl", {"body": TEXT})
+    write_records(tmp_path / "ids.txt", {"id": 1, "text": TEXT})
     write_records(tmp_path / "holes.jsonl", {"id": 1, "text": TEXT}, {"id": 2, "text": None})
     write_corpus(tmp_path / "gold.jsonl", toy_corpus(3, 1))
     for name, text in {"book.txt": TEXT, "empty.txt": "", "earlier.jsonl": "good", "earlier.csv": "good"}.items():

@@ -8,17 +8,18 @@ import re
 import shutil
 import subprocess
 import unicodedata
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modeling_pnma.cli.views import write_csv, write_terminal
+from modeling_pnma.cli.label_outputs import Output
 from modeling_pnma.frames import Argument, Frame
 from modeling_pnma.records import Sentence
-from modeling_pnma.views.allennlp import to_allennlp
 from modeling_pnma.views.html import html_page, sentence_html
+from modeling_pnma.views.terminal import write_terminal
 
 MARKUP = '"><img src=x onerror="document.title=1"><script>document.title=1</script>&amp;'
 
@@ -64,11 +65,13 @@ def written(write, sentences, **options):
 
 
 def csv_rows(sentences):
-    return list(csv.DictReader(io.StringIO(written(write_csv, sentences), newline="")))
+    model = SimpleNamespace(config=SimpleNamespace(roles=[]))
+    text = written(Output(None, "csv", "").write, iter(sentences), model=model, sources=[], report=None)
+    return list(csv.DictReader(io.StringIO(text, newline="")))
 
 
 def test_allennlp_shape():
-    exported = to_allennlp(sale())
+    exported = sale().to_allennlp()
     assert exported["words"] == sale().words and len(exported["verbs"]) == 2
     assert exported["verbs"][1] == {
         "verb": "sold",
@@ -79,7 +82,7 @@ def test_allennlp_shape():
 
 def test_allennlp_keeps_neighbours_of_one_role_apart():
     frame = Frame(0, arguments=[Argument("ARGM-TMP", (1, 2)), Argument("ARGM-TMP", (2, 4))])
-    (verb,) = to_allennlp(Sentence(["Come", "today", "at", "six"], [frame]))["verbs"]
+    (verb,) = Sentence(["Come", "today", "at", "six"], [frame]).to_allennlp()["verbs"]
     assert verb["description"] == "[V: Come] [ARGM-TMP: today] [ARGM-TMP: at six]"
 
 
@@ -124,6 +127,7 @@ def test_csv_has_one_row_per_argument():
         "end": "19",
         "score": "0.987",
         "sentence_text": "The baker has sold two\rloaves.",
+        "head": "",
     }
     assert (second["text"], second["score"]) == ("two\rloaves", "")
 
