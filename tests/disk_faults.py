@@ -43,6 +43,12 @@ def on_each_change(react):
 
 def interruptions(action, reset, interrupt=lambda: os._exit(KILLED)):
     """Interrupts `action` at its first change to the file system, then at its second, and so on. Yields after each."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: None)  # it takes most of the time, and matters only in a power cut
+        yield from _interruptions(action, reset, interrupt)
+
+
+def _interruptions(action, reset, interrupt):
     for point in itertools.count():
         reset()
 

@@ -2,31 +2,29 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from modeling_pnma.errors import PnmaError
+from modeling_pnma.output.folders import adding_files
 
 from .catalogue import Corpus
 
 
 def install(corpus: Corpus, output: Path, *, mirror: str, overwrite: bool, tell: Callable[[str], None]) -> None:
-    existing = _files_of(corpus, output)
-    if existing and not overwrite:
-        raise PnmaError(f"{existing[0]} exists; pass --overwrite to replace it, or choose another --output")
-    output.mkdir(parents=True, exist_ok=True)
-    # Inside the output folder, because a rename is atomic only within one file system.
-    with TemporaryDirectory(prefix=".pnma-data-", dir=output) as name:
-        staging = Path(name)
+    def require_absent() -> None:
+        if not overwrite and (existing := _files_of(corpus, output)):
+            raise PnmaError(f"{existing[0]} exists; pass --overwrite to replace it, or choose another --output")
+
+    with adding_files(output, require_absent) as staging:
         archives = []
         for source in corpus.sources:
             tell(f"Downloading {source.url(mirror)}")
             archives.append(source.download(mirror, staging))
         for line in corpus.prepare(staging, *archives):
             tell(line)
-        for file in _files_of(corpus, staging):
-            target = output / file.relative_to(staging)
-            target.parent.mkdir(exist_ok=True)
-            file.replace(target)
+        wanted = set(_files_of(corpus, staging))
+        for file in list(staging.rglob("*")):
+            if file.is_file() and file not in wanted:
+                file.unlink()
 
 
 def _files_of(corpus: Corpus, folder: Path) -> list[Path]:

@@ -86,16 +86,10 @@ def draft_folder(output: Path, *, is_folder: bool = False, wait: bool = False) -
         yield draft
 
 
-def require_writable(path: Path) -> None:
-    """Refuses a file that is read-only, since a rename would replace it regardless, or that Windows has locked."""
-    if not path.exists():
-        return
-    if not path.stat().st_mode & 0o222:  # asked apart, as root may open anything
+def require_not_read_only(path: Path) -> None:
+    """Refuses a file that is marked read-only, which a rename would replace regardless."""
+    if path.is_file() and not path.stat().st_mode & 0o222:
         raise OutputError(f"{path} is read-only, so it is not replaced")
-    try:
-        path.open("r+b").close()
-    except OSError as error:
-        raise OutputError(f"{path} cannot be replaced: {error.strerror}") from None
 
 
 def put_in_place(draft: Path, target: Path, like: Path | None = None) -> None:

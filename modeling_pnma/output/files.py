@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
-from .drafts import OutputError, draft_folder, put_in_place, require_writable
+from .drafts import OutputError, draft_folder, put_in_place, require_not_read_only
 
 OutputName = str | os.PathLike[str] | None
 _MOST_LINKS = 40
@@ -65,10 +65,15 @@ def replacing(path: Path, *, wait: bool = False) -> Iterator[Path]:
 
 
 def require_replaceable(path: Path) -> None:
-    """Refuses a folder or a read-only file as the output file."""
+    """Refuses a folder, or a file that may not be written, before any work is done."""
     if path.is_dir():
         raise OutputError(f"{path}: the output must be a file, and this is a folder")
-    require_writable(path)
+    require_not_read_only(path)
+    try:
+        if path.exists():
+            path.open("r+b").close()
+    except OSError as error:  # another user's file, or one that a program on Windows has open
+        raise OutputError(f"{path} cannot be replaced: {error.strerror}") from None
 
 
 def is_stream(name: OutputName) -> bool:
