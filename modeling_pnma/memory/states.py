@@ -67,10 +67,13 @@ class StateMemory(TrainedMemory):
         logits = self.tagger.classifier(layout.pad(self.adapted_states(states, neighbours)))
         return logits if bias is None else logits + bias
 
-    def spans(self, scores: RoleScores, base: Tagger, temperature: float) -> Spans:
+    def tag_scores(self, scores: RoleScores, base: Tagger) -> tuple[Tagger, Tensor]:
         states = scores.layout.unpad(scores.states)
-        emissions = self.emissions(states, self.neighbours(states), scores.layout, scores.bias)
-        return self.tagger.decoder.spans(emissions, scores.layout, temperature)
+        return self.tagger, self.emissions(states, self.neighbours(states), scores.layout, scores.bias)
+
+    def spans(self, scores: RoleScores, base: Tagger, temperature: float) -> Spans:
+        tagger, emissions = self.tag_scores(scores, base)
+        return tagger.decoder.spans(emissions, scores.layout, temperature)
 
     def neighbourhoods(self, scores: RoleScores, frames: Sequence[Frame]) -> list[Neighbourhood]:
         places = [[(word, word + 1) for word in range(length)] for length in scores.layout.lengths.tolist()]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zlib
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -23,30 +24,34 @@ _STORED_AS = {
     "predicates": torch.int16,  # [entries] positions in that sentence
     "words": torch.int16,
     "stops": torch.int16,
+    "added": torch.bool,  # [entries] whether it joined after the memory was trained; these come first in their lemma
     "centroids": torch.float32,  # [lists, size]
     "lists": torch.int32,  # [entries] the nearest centroid
 }
 # Asked of the index beyond K, so that K usually remain once a word's own sentence is taken out.
 _SPARE_NEIGHBOURS = 32
-# Of a frequent lemma's entries, only so many are searched.
+# Of a frequent lemma's entries from training, only so many are searched. Those added later are all searched.
 _ENTRIES_OF_A_LEMMA = 512
 UNLABELLED = -1
 
 
 def sentence_digest(words: list[str]) -> int:
+    """What an entry holds in place of its sentence."""
     return int.from_bytes(hashlib.sha256(json.dumps(words).encode()).digest()[:8], signed=True)
 
 
 def lemma_digest(lemma: str) -> int:
+    """What an entry holds in place of its predicate's lemma."""
     return zlib.crc32(lemma.encode()) >> 1
 
 
 def digest_id(digest: int) -> str:
+    """The id of the sentence that has this digest."""
     return digest.to_bytes(8, signed=True).hex()
 
 
 def sentence_id(words: list[str]) -> str:
-    """How users name a stored sentence."""
+    """The id by which users name a stored or taught sentence."""
     return digest_id(sentence_digest(words))
 
 
@@ -60,11 +65,13 @@ class Store(nn.Module):
     predicates: Tensor
     words: Tensor
     stops: Tensor
+    added: Tensor
     centroids: Tensor
     lists: Tensor
 
     def __init__(self, **tensors: Tensor) -> None:
         super().__init__()
+        tensors.setdefault("added", torch.zeros_like(tensors["tags"]))
         for name, dtype in _STORED_AS.items():
             # Rounded as the file rounds them, so that saving changes no result.
             stored = tensors[name].to(dtype)
@@ -95,29 +102,47 @@ class Store(nn.Module):
         tensors = load_file(path)
         entries, lists = (len(tensors.get(name, ())) for name in ("vectors", "centroids"))
         shapes = dict.fromkeys(_STORED_AS, (entries,)) | {"vectors": (entries, size), "centroids": (lists, size)}
-        if {name: tensor.shape for name, tensor in tensors.items()} != shapes or not entries:
+        # Format 1 has no column for added entries.
+        if {"added": (entries,)} | {name: tensor.shape for name, tensor in tensors.items()} != shapes or not entries:
             raise PnmaError(f"{path} does not hold a memory of vectors of size {size}, as this model needs")
         memory = cls(**tensors)
         if memory.lists.min() < 0 or memory.lists.max() >= lists:
             raise PnmaError(f"{path} is damaged: an entry names a list that does not exist")
         return memory
 
-    def with_entries(self, **added: Tensor) -> "Store":
-        """A store with these entries too. They join the nearest of the present lists."""
-        added = {name: tensor.to(self.vectors.device) for name, tensor in added.items()}
-        added["lists"] = exact_search(self.centroids, added["vectors"].float(), 1)[:, 0]
-        return Store(centroids=self.centroids, **{n: torch.cat([getattr(self, n), t]) for n, t in added.items()})
+    def with_entries(self, replacing: Tensor | None = None, **new: Tensor) -> "Store":
+        """A store with new entries, and without those in the mask `replacing`. They join the nearest present list."""
+        new = {name: tensor.to(self.vectors.device) for name, tensor in new.items()}
+        new["lists"] = exact_search(self.centroids, new["vectors"].float(), 1)[:, 0]
+        new["added"] = torch.ones_like(new["tags"], dtype=torch.bool)
+        kept = slice(None) if replacing is None else ~replacing.to(self.vectors.device)
+        columns = {name: torch.cat([getattr(self, name)[kept], tensor]) for name, tensor in new.items()}
+        order = (2 * columns["lemmas"].long() - columns["added"].long()).argsort(stable=True)
+        return Store(centroids=self.centroids, **{name: column[order] for name, column in columns.items()})
+
+    def entries_by_frame(self) -> dict[tuple[int, int], list[int]]:
+        """The entries under each sentence digest and predicate position."""
+        frames = defaultdict(list)
+        for entry, frame in enumerate(zip(self.sentences.tolist(), self.predicates.tolist(), strict=True)):
+            frames[frame].append(entry)
+        return dict(frames)
 
     def neighbours_of_lemma(self, queries: Tensor, lemmas: Tensor, count: int) -> Tensor:
         """[queries, count] for vectors of length 1: the nearest entries with the query's lemma, then `MISSING`."""
-        firsts, stops = (
-            torch.searchsorted(self.lemmas, lemmas.int(), side=side)[:, None] for side in ("left", "right")
-        )
-        entries = firsts + torch.arange(max(_ENTRIES_OF_A_LEMMA, count), device=firsts.device)
-        entries = entries.where(entries < stops, MISSING)
+        firsts, stops = (torch.searchsorted(self.lemmas, lemmas.int(), side=side) for side in ("left", "right"))
+        width = max(_ENTRIES_OF_A_LEMMA, count)
+        entries = firsts[:, None] + torch.arange(width, device=firsts.device)
+        entries = entries.where(entries < stops[:, None], MISSING)
         vectors = nn.functional.embedding(entries.clamp(min=0), self.vectors).float()
         similarities = (vectors @ queries[..., None])[..., 0]
-        return entries.gather(1, similarities.masked_fill(entries == MISSING, -torch.inf).topk(count).indices)
+        found = entries.gather(1, similarities.masked_fill(entries == MISSING, -torch.inf).topk(count).indices)
+        # The few frequent lemmas with added entries have more to search, and each of them gets a product of its own.
+        is_wider = (stops - firsts > width) & self.added[firsts.clamp(max=len(self) - 1)]
+        for first, stop in set(zip(firsts[is_wider].tolist(), stops[is_wider].tolist(), strict=True)):
+            searched = self.vectors[first : min(first + int(self.added[first:stop].sum()) + width, stop)]
+            rows = is_wider & (firsts == first)
+            found[rows] = first + (queries[rows] @ searched.float().T).topk(count).indices
+        return found
 
     @torch.no_grad()
     def neighbours(self, queries: Tensor, count: int, sentences: Tensor | None = None) -> Tensor:

@@ -14,7 +14,7 @@ from ..roles.scores import RoleScores
 from ..roles.spans import Spans
 from ..roles.tagger import Tagger
 from .search import MISSING
-from .store import Store
+from .store import Store, lemma_digest
 
 NO_UNLABELLED_TEXT = "only the paper's memory takes unlabelled text: make one with adapt.py --memory-kind states"
 
@@ -50,6 +50,16 @@ class TrainedMemory(nn.Module):
     def spans(self, scores: RoleScores, base: Tagger, temperature: float) -> Spans:
         """Decodes with the help of the neighbours, in place of `base.spans`."""
         raise NotImplementedError
+
+    def tag_scores(self, scores: RoleScores, base: Tagger) -> tuple[Tagger, Tensor]:
+        """The tagger that finds the spans when this memory is used, and the emissions that it reads."""
+        return base, scores.emissions
+
+    def entries_with_tag(self, query: Tensor, lemma: str, tag: int) -> tuple[Tensor, Tensor]:
+        """The entries that have this tag under this lemma, nearest to the query first, and their distances."""
+        entries = ((self.store.lemmas == lemma_digest(lemma)) & (self.store.tags == tag)).nonzero()[:, 0]
+        distances, order = (self.store.vectors[entries] - query.to(entries.device)).norm(dim=1).sort(stable=True)
+        return entries[order], distances
 
     def neighbourhoods(self, scores: RoleScores, frames: Sequence[Frame]) -> list[Neighbourhood]:
         """The neighbours behind each frame. `frames` has the arguments to ask about."""
