@@ -35,6 +35,7 @@ _NEED_TORCH = {"PnmaConfig": "configuration", "PnmaModel": "model", "SemanticRol
 def __getattr__(name: str) -> Any:
     if name not in _NEED_TORCH:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    import_module(f"{__name__}.pipeline")  # registers the task, so that `pipeline` takes a loaded model
     return getattr(import_module(f"{__name__}.{_NEED_TORCH[name]}"), name)
 
 
@@ -47,7 +48,5 @@ def load(
     """
     import torch
 
-    from .model import PnmaModel
-
-    model = PnmaModel.from_pretrained(STARTER if path_or_repo is None else path_or_repo, **options)
+    model = __getattr__("PnmaModel").from_pretrained(STARTER if path_or_repo is None else path_or_repo, **options)
     return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))

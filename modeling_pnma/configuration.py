@@ -1,7 +1,7 @@
 """The config of a checkpoint."""
 
 from dataclasses import field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
 from transformers import AutoConfig, PreTrainedConfig
 
@@ -13,6 +13,13 @@ FORMAT_VERSION = 2
 
 Precision = Literal["auto", "fp32", "bf16", "int8"]
 MemoryKind = Literal["arguments", "states"]
+
+
+def checked_precision(wanted: Any) -> Precision:
+    """Refuses what is not the name of a precision."""
+    if wanted not in get_args(Precision):
+        raise PnmaError(f"precision must be one of {', '.join(get_args(Precision))}, not {wanted!r}")
+    return wanted
 
 
 class PnmaConfig(PreTrainedConfig, Architecture):
@@ -32,6 +39,8 @@ class PnmaConfig(PreTrainedConfig, Architecture):
     precision: Precision = "auto"
     # Pieces that the encoder sees at once, its special tokens included.
     window: int = 510
+    # Whether words get the pieces that they have in running text. Format 1 split each word alone.
+    running_text: bool = False
     elmo_options: dict[str, Any] | None = None
     vector_size: int = 0
     # What the decoder's scores are divided by, and the probability below which an argument is left out.

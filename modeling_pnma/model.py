@@ -4,12 +4,12 @@ import copy
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from tokenizers import Tokenizer
 from transformers import PreTrainedConfig
 
-from .configuration import FORMAT_VERSION, PnmaConfig, Precision
+from .configuration import FORMAT_VERSION, PnmaConfig, checked_precision
 from .embedding.encoder import TransformerEncoder
 from .errors import PnmaError
 from .hub.checkpoint import CONFIG_FILE, HUB_OPTIONS, TOKENIZER_FILE, staged, verified_files
@@ -155,9 +155,8 @@ class PnmaModel(PnmaNetwork):
             config = PnmaConfig.from_pretrained(config or source, **hub_options)
         files = verified_files(source, config.files, **hub_options)
         wants_report = kwargs.get("output_loading_info", False)
-        config.precision = kwargs.pop("precision", config.precision)
-        if config.precision not in get_args(Precision):
-            raise PnmaError(f"precision must be one of {', '.join(get_args(Precision))}, not {config.precision!r}")
+        config.precision = checked_precision(kwargs.pop("precision", config.precision))
+        kwargs.setdefault("use_kernels", False)  # Transformers would fetch GPU kernels, which are code, from the Hub
         kwargs |= {
             "vocabulary": Vocabulary.load(files[VOCABULARY_FILE]),
             "tokenizer": Tokenizer.from_file(str(files[TOKENIZER_FILE])) if TOKENIZER_FILE in files else None,

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 from transformers.utils import ModelOutput
 
-from .configuration import PnmaConfig
+from .configuration import PnmaConfig, Precision, checked_precision
 from .embedding.elmo import Elmo
 from .embedding.embedder import Embedder
 from .embedding.encoder import TransformerEncoder
@@ -96,6 +96,12 @@ class PnmaNetwork(PreTrainedModel):
     @property
     def calibration(self) -> Calibration:
         return Calibration(self.config.temperature, self.config.least_score)
+
+    def set_precision(self, precision: Precision) -> None:
+        """Chooses how the encoder runs when labelling."""
+        self.config.precision = checked_precision(precision)
+        if isinstance(self.embedder.encoder, TransformerEncoder):
+            self.embedder.encoder.precision = precision
 
     def forward(
         self,
@@ -206,4 +212,4 @@ def _new_encoder(
     if tokenizer is None:
         raise PnmaError("a model with an encoder needs its tokenizer: use from_pretrained, or train.py")
     transformer = transformer or AutoModel.from_config(config.encoder_config)
-    return TransformerEncoder(transformer, tokenizer, config.window, config.precision)
+    return TransformerEncoder(transformer, tokenizer, config.window, config.precision, config.running_text)

@@ -6,8 +6,9 @@ from typing import Any
 from dataset_scripts.calibration import calibration_error
 
 from ..errors import PnmaError
+from ..output.progress import with_progress
 from ..records import Sentence
-from .models import add_corpus_arguments, add_labelling_arguments, load_model, read_corpus, with_progress
+from .models import add_corpus_arguments, add_labelling_arguments, load_model, read_corpus
 from .score import has_senses, report
 
 

@@ -14,12 +14,13 @@ from dataset_scripts.inputs import STANDARD_INPUT, Source, read_lines
 
 from ..errors import PnmaError
 from ..output.files import is_stream
+from ..output.progress import with_progress
 from ..records import Sentence
 from ..text.splitting import split_text
 from .label_inputs import Record, read_input
 from .label_outputs import Output, add_output_arguments
 from .label_parts import Tally, label_in_parts, launched_state, reserved_for_parts
-from .models import add_labelling_arguments, load_model, with_progress
+from .models import add_labelling_arguments, load_model
 from .output import InputsAndOutput
 
 if TYPE_CHECKING:

@@ -1,9 +1,11 @@
 """What the commands that run a model share. Torch is imported only once a model is loaded."""
 
 import argparse
-import sys
+import logging
+import os
+import warnings
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from dataset_scripts import FORMATS, read_sentences, require_words
 
@@ -13,8 +15,6 @@ from ..records import Sentence
 
 if TYPE_CHECKING:
     from ..model import PnmaModel
-
-Item = TypeVar("Item")
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,11 +52,15 @@ def read_corpus(arguments: argparse.Namespace) -> list[Sentence]:
 
 
 def quiet_libraries() -> None:
-    """A command owns its process, so it may turn down the libraries' chatter. The package itself never does."""
-    from transformers.utils import logging
+    """Turns down the libraries' messages. A command owns its process and may do so; the package itself never does."""
+    import transformers
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    # Under a launcher, the main process gives the same warnings.
+    if os.environ.get("RANK", "0") != "0":
+        warnings.simplefilter("ignore")
+        logging.disable(logging.WARNING)
 
 
 def load_model(source: str | None, device: str | None, precision: str | None = None) -> "PnmaModel":
@@ -68,14 +72,3 @@ def load_model(source: str | None, device: str | None, precision: str | None = N
     except (RuntimeError, AssertionError) as error:
         raise PnmaError(f"cannot use the device {device}: {error}") from None
     return load(source, device=device, **{"precision": precision} if precision else {})
-
-
-def with_progress(
-    items: Iterable[Item], total: int | None = None, unit: str = "sentences", shown: bool = True
-) -> Iterator[Item]:
-    """Short jobs show nothing. In a log file the bar is a line a minute."""
-    from tqdm import tqdm
-
-    seconds = 0.5 if sys.stderr.isatty() else 60
-    timing: dict[str, Any] = {"delay": seconds, "mininterval": seconds, "maxinterval": 60, "smoothing": 0}
-    yield from tqdm(items, total=total, unit=f" {unit}", disable=not shown, leave=False, **timing)

@@ -8,7 +8,8 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from .fast_encoder import InferenceCopy, Precision
+from ..configuration import Precision
+from .fast_encoder import InferenceCopy
 from .passes import enable_packing, plan_passes
 from .pieces import PieceSplitter
 

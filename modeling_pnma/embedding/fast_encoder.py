@@ -2,26 +2,18 @@
 
 import copy
 import warnings
-from typing import Any, Literal, get_args
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from ..configuration import Precision
 from ..errors import PnmaError
 from .int8 import Int8Linear, calibration_inputs, gains_from_int8, has_int8, int8_works
 from .onednn import has_bf16, linear_product
 
-Precision = Literal["auto", "fp32", "bf16", "int8"]
-
 # Below this width the casts cost more than the products save.
 _LEAST_WIDTH_TO_ROUND = 256
-
-
-def checked_precision(wanted: Any) -> Precision:
-    """Refuses what is not the name of a precision."""
-    if wanted not in get_args(Precision):
-        raise PnmaError(f"precision must be one of {', '.join(get_args(Precision))}, not {wanted!r}")
-    return wanted
 
 
 def chosen_precision(wanted: Precision, device: torch.device, width: int) -> Precision:

@@ -19,7 +19,7 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from .layout import fill_batches, rounded_up, similar_lengths
 
 # Pieces per pass, and how many of them may be padding. On a CPU one more pass costs about as much as 16 pieces.
-PASS_PIECES = {"cpu": (1024, 16), "cuda": (32768, 8192)}
+PASS_PIECES = {"cpu": (512, 16), "cuda": (32768, 8192)}
 # A packed pass has one of so many lengths.
 _PASS_SIZES = 32
 # These take explicit positions, and mix pieces nowhere but in attention.

@@ -1,5 +1,6 @@
 """Nearest neighbours by Euclidean distance: exactly with torch, or through FAISS's inverted lists."""
 
+import sys
 from functools import cache
 from typing import Any
 
@@ -49,6 +50,10 @@ def train_lists(vectors: Tensor, seed: int) -> tuple[Tensor, Tensor]:
 
 @cache
 def _faiss() -> Any:
+    """The library, or None where it cannot be used."""
+    # On macOS FAISS and torch each bundle an OpenMP runtime, and a process that starts both is aborted.
+    if sys.platform == "darwin":
+        return None
     try:
         import faiss
         import faiss.contrib.ivf_tools

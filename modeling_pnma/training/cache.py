@@ -16,7 +16,8 @@ from torch import Tensor, nn
 
 from ..errors import PnmaError
 from ..hub.checkpoint import flush
-from .processes import on_main, own_share, progress
+from ..output.progress import with_progress
+from .processes import on_main, own_share
 
 _SENTENCES_PER_FILE = 1024
 
@@ -56,7 +57,8 @@ class RowCache:
         shapes = [(starts[part.stop] - starts[part.start], *row.shape) for part in parts]
         sizes = [math.prod(shape) * row.element_size() for shape in shapes]
         absent = on_main(accelerator, lambda: _absent_files(folder, name, paths, sizes))
-        for share in progress(accelerator, iterable=own_share(accelerator, len(absent)), desc=f"caching {name}"):
+        shares = own_share(accelerator, len(absent))
+        for share in with_progress(shares, unit="parts", shown=accelerator.is_main_process, desc=f"caching {name}"):
             file = absent[share]
             rows = row.new_empty(shapes[file])
             for number, computed in compute(parts[file]):

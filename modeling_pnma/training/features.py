@@ -24,7 +24,9 @@ def cache_features(
     """[words, layers, size] for each sentence, in bf16. Runs with other roles on the same words can share it."""
     encoder = embedder.encoder
     assert encoder is not None
-    pieces = (encoder.tokenizer.to_str(), encoder.width) if isinstance(encoder, TransformerEncoder) else None
+    pieces = None
+    if isinstance(encoder, TransformerEncoder):
+        pieces = (encoder.tokenizer.to_str(), encoder.width, encoder.pieces.running_text)
     source = digest(_FEATURE_VERSION, weights_digest(encoder), pieces, accelerator.mixed_precision)
     lengths = [len(sentence.words) for sentence in sentences]
 

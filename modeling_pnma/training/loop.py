@@ -3,6 +3,7 @@
 import math
 import random
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -16,8 +17,9 @@ from dataset_scripts.scoring import Score
 
 from ..errors import PnmaError
 from ..model import PnmaModel
+from ..output.progress import with_progress
 from .optimisation import build_optimizer, rate_factor
-from .processes import progress, say
+from .processes import say
 from .recipe import Schedule
 from .workspace import Workspace
 
@@ -46,6 +48,9 @@ class _Objective(torch.nn.Module):
     def __init__(self, model: PnmaModel, loss: Callable[[list[int]], Tensor]) -> None:
         super().__init__()
         self.model, self.loss = model, loss
+        # A batch without predicates leaves the stack unused, so unused parameters must be looked for. PyTorch warns
+        # against that unless the first step has one.
+        self.unused = torch.nn.Parameter(torch.zeros(1, device=model.device))
 
     def forward(self, batch: list[int]) -> Tensor:
         return self.loss(batch)
@@ -89,7 +94,10 @@ class Loop:
         self.terms_per_step = sum(phase.terms(batch) for step in steps for batch in step) / len(steps)
         self.trained = {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
         optimizer = build_optimizer(self.trained, schedule, phase.encoder_learning_rate)
-        self.parallel, self.optimizer = accelerator.prepare(_Objective(model, phase.loss), optimizer)
+        with warnings.catch_warnings():
+            # Accelerate cannot pass on the argument that replaces it.
+            warnings.filterwarnings("ignore", "`broadcast_buffers` is deprecated")
+            self.parallel, self.optimizer = accelerator.prepare(_Objective(model, phase.loss), optimizer)
         self.at = Progress()
         self.best: dict[str, Tensor] = {}
 
@@ -111,9 +119,8 @@ class Loop:
         at, steps = self.at, epoch_steps(self.phase, self.schedule.seed, self.at.epoch, self.width)
         title = f"epoch {at.epoch + 1}/{self.epochs}"
         saved = time.monotonic()
-        for batches in progress(
-            self.accelerator, iterable=steps[at.step :], desc=title, initial=at.step, total=len(steps)
-        ):
+        shown = self.accelerator.is_main_process
+        for batches in with_progress(steps[at.step :], len(steps), "steps", shown, desc=title, initial=at.step):
             began = time.monotonic()
             factor = rate_factor(self.schedule.decay, (at.epoch + (at.step + 0.5) / len(steps)) / self.epochs)
             for group in self.optimizer.param_groups:

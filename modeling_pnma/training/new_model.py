@@ -11,8 +11,8 @@ from dataset_scripts.frame_files import read_frame_files
 from ..architecture import Architecture
 from ..configuration import PnmaConfig
 from ..embedding.embedder import UNKNOWN, table_keys
-from ..embedding.pretrained import pretrained_encoder
 from ..embedding.encoder import TransformerEncoder
+from ..embedding.pretrained import pretrained_encoder
 from ..errors import PnmaError
 from ..model import PnmaModel
 from ..predicates.vocabulary import Vocabulary
@@ -31,7 +31,7 @@ _RESERVED_POSITIONS = 2
 def new_model(recipe: TrainRecipe, corpus: Corpus) -> PnmaModel:
     """Only what should learn requires a gradient."""
     settings = {field.name: getattr(recipe, field.name) for field in fields(Architecture)}
-    settings |= {"style": corpus.style, "roles": sorted(corpus.roles)}
+    settings |= {"style": corpus.style, "roles": sorted(corpus.roles), "running_text": True}
     config = PnmaConfig(**settings)
     tables = {name: frequent_keys(name, corpus.train) for name in ("word", "lemma", "pos") if settings[f"{name}_size"]}
     rolesets = read_frame_files(recipe.frames).values() if recipe.frames else ()
@@ -85,6 +85,10 @@ def _take_weights(model: PnmaModel, source: str) -> None:
     if shapes[0] != shapes[1] or pieces[:1] != pieces[1:]:
         raise PnmaError(f"--start-from {source}: its encoder has another size, depth or vocabulary than this run's")
     model.load_state_dict(weights)
+    # The weights suit only the pieces that they learnt on.
+    model.config.running_text = earlier.config.running_text
+    if isinstance(model.embedder.encoder, TransformerEncoder):
+        model.embedder.encoder.pieces.running_text = earlier.config.running_text
 
 
 def _pretrained_encoder(name: str, depth: float, config: PnmaConfig) -> dict[str, Any]:

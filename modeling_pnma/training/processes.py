@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 from accelerate.utils import broadcast_object_list, gather_object
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from dataset_scripts.scoring import Score
 
@@ -55,12 +55,6 @@ def start_accelerator(precision: str, trackers: list[str], logs: Path) -> Accele
 def say(accelerator: Accelerator, message: str) -> None:
     if accelerator.is_main_process:
         tqdm.write(message, file=sys.stderr)
-
-
-def progress(accelerator: Accelerator, **options: Any) -> tqdm:
-    """A bar on the main process. In a log file it writes a line a minute."""
-    interval = 0.1 if sys.stderr.isatty() else 60
-    return tqdm(disable=not accelerator.is_main_process, leave=False, mininterval=interval, maxinterval=60, **options)
 
 
 def on_main(accelerator: Accelerator, work: Callable[[], Result]) -> Result:

@@ -14,11 +14,12 @@ from toy import SMALL, launch_two, pnma, start
 ROOT = Path(__file__).parents[2]
 # Runs a real script, and notes each rank's weights at the moment when the main one saves.
 EACH_RANK = """
-import runpy, sys, torch
+import runpy, sys, torch, warnings
 from modeling_pnma.training.run import Run
 
 finish = Run.finish
 def note_and_finish(run, record):
+    warnings.warn("a warning of " + "every rank")
     torch.save(run.model.state_dict(), f"{run.job.output}.rank{run.accelerator.process_index}")
     finish(run, record)
 Run.finish = note_and_finish
@@ -45,16 +46,19 @@ def command(request, toy_files, encoder):
     ]
 
 
-def test_two_processes_agree_with_each_other_and_with_one(command, toy_files, tmp_path, capsys):
+def test_two_processes_agree_with_each_other_and_with_one(command, toy_files, tmp_path, capfd):
     (tmp_path / "each_rank.py").write_text(EACH_RANK)
     assert launch_two(tmp_path / "each_rank.py", *command, "--output", tmp_path / "two").wait() == 0
+    messages = capfd.readouterr().err
+    assert messages.count("a warning of every rank") == 1
+    assert "find_unused_parameters" not in messages and "broadcast_buffers" not in messages
     ranks = [torch.load(tmp_path / f"two.rank{rank}") for rank in (0, 1)]
     torch.testing.assert_close(ranks[0], ranks[1], rtol=0, atol=0)
 
     sharded = json.loads((tmp_path / "two" / "training.json").read_text())[command[0].stem]["score"]
     memory = "--memory" if command[0].stem == "adapt" else "--no-memory"
     pnma("evaluate", toy_files["spans"][3], "--model", tmp_path / "two", "--device", "cpu", memory, "--json")
-    whole = json.loads(capsys.readouterr().out)
+    whole = json.loads(capfd.readouterr().out)
     assert sharded["sentences"] == 41 and sharded["correct"] > 0
     assert sharded["roles"] == whole["roles"]
 
