@@ -14,7 +14,7 @@ from .schema.checks import check_frames, check_non_predicates
 from .schema.extents import ExtentReader
 from .schema.fields import check_sentence_fields, frame_from_dict
 from .views.allennlp import to_allennlp
-from .views.html import sentence_html
+from .views.html import sentences_html
 
 
 @dataclass(slots=True)
@@ -152,7 +152,7 @@ class Sentence:
         return to_allennlp([self])
 
     def _repr_html_(self) -> str:
-        return sentence_html(self)
+        return sentences_html([self])
 
 
 def _coverage_of(given: Mapping[str, Any]) -> Coverage:

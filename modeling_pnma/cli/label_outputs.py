@@ -21,7 +21,7 @@ from ..records import Sentence
 from ..views.arguments import ARGUMENT_COLUMNS, argument_rows
 from ..views.display import with_record_numbers
 from ..views.events import event_columns, event_rows
-from ..views.html import html_page
+from ..views.page import html_page
 from ..views.terminal import write_terminal
 from .tables import Rows, Table, open_spool, write_delimited, write_parquet
 

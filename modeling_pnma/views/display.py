@@ -1,5 +1,6 @@
 """What the views of a sentence have in common."""
 
+import html
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -11,6 +12,7 @@ _LINE_SPACE = re.compile(r"[\t-\r\x85\u2028\u2029]+")
 # Control characters, overrides of the writing direction, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ROLE_FAMILY = re.compile(r"(?:[CR]-)?(?:(?P<verb>V)$|A(?:RG)?(?P<number>\d))")
+_HUES = {"verb": 0, "arg0": 215, "arg1": 135, "arg2": 280, "numbered": 180, "modifier": 42}
 
 
 class ShownOrigin(Protocol):
@@ -71,6 +73,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", _LINE_SPACE.sub(" ", text))
 
 
+def html_text(text: str) -> str:
+    """A text as it can stand between HTML tags or in an attribute."""
+    return html.escape(printable(text))
+
+
 def role_family(role: str) -> str:
     """Roles of one family share a colour: "verb", "arg0", "arg1", "arg2", "numbered" (the rest) or "modifier"."""
     match = _ROLE_FAMILY.match(role)
@@ -79,6 +86,11 @@ def role_family(role: str) -> str:
     if match["verb"]:
         return "verb"
     return f"arg{match['number']}" if match["number"] in "012" else "numbered"
+
+
+def role_hue(role: str) -> int:
+    """The hue of a role's colour in HTML, in degrees."""
+    return _HUES[role_family(role)]
 
 
 def score_text(score: float | None) -> str | None:

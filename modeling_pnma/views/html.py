@@ -1,159 +1,149 @@
-"""Sentences as HTML without scripts or links: spans as labelled highlights, heads as arcs."""
+"""A sentence as HTML: it stands once, and choosing one of its predicates shows that frame.
 
-import html
-import unicodedata
-from collections.abc import Iterable, Iterator
-from itertools import accumulate
+The predicates are radio buttons and the rest is CSS, so it works by keyboard and in notebooks that run no scripts.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from uuid import uuid4
 
 from ..frames import Argument, Frame, bio_tags
-from .display import Shown, printable, role_family, score_text, tagged_ranges
+from .arcs import arcs_html
+from .display import Shown, html_text, role_hue, score_text, tagged_ranges, whole_text
+from .events import Event, sentence_events
+from .glosses import argument_gloss, plain_role
 
-# Text keeps the colour of its surroundings and tints are translucent, so that one style suits light and dark notebooks.
-_STYLE = """<style>
-.pnma{font:15px/1.5 system-ui,sans-serif;margin:0 0 1.6em;overflow-wrap:anywhere;text-align:start}
-.pnma .pnma-text{font-weight:600;margin-bottom:.3em}
-.pnma .pnma-frame{display:flex;flex-wrap:wrap;align-items:baseline;gap:0 1em;padding:.35em 0;border-top:1px solid #8885}
-.pnma .pnma-name{flex:0 0 9.5em}
-.pnma .pnma-body{flex:1 1 20em;min-width:0;line-height:2.1}
-.pnma .pnma-span{padding:.2em .35em;border-radius:.3em;background:hsl(var(--hue) 80% 55%/.24);
-border-bottom:2px solid hsl(var(--hue) 70% 50%)}
-.pnma .pnma-role{font-size:.72em;font-weight:700}
-.pnma b.pnma-role,.pnma .pnma-note{display:inline-block;line-height:1.3}
-.pnma .pnma-note{font-size:.78em;opacity:.8}
-.pnma .pnma-arcs{overflow-x:auto;line-height:0}
+# Text keeps the colour of its surroundings and tints are translucent, so that one style suits light and dark pages.
+SENTENCE_STYLE = """
+.pnma{font:15px/1.5 system-ui,sans-serif;padding:.8em .2em;border-top:1px solid #8884;overflow-wrap:anywhere;
+text-align:start}
+.pnma .pnma-text{font-size:1.1em;line-height:1.95}
+.pnma .pnma-text span{padding:.15em 0;background:hsl(var(--hue) 80% 55%/.22);
+box-shadow:0 2px hsl(var(--hue) 70% 50%)}
+.pnma label{display:inline;position:relative;margin:0;padding:.15em .2em;border:1px solid #888;border-radius:.35em;
+font:inherit;font-weight:600;cursor:pointer}
+.pnma label:hover{background:#8883}
+.pnma label:has(:checked){background:#b3261e;border-color:#b3261e;color:#fff}
+.pnma label:has(:focus-visible){outline:2px solid #2b7de9;outline-offset:2px}
+.pnma input{position:absolute;left:0;margin:0;opacity:0;pointer-events:none}
+.pnma .pnma-frame{display:none;margin-top:.4em}
+.pnma dl{display:grid;grid-template-columns:minmax(0,min(17em,42%)) minmax(0,1fr);gap:.15em .8em;margin:.2em 0 0}
+.pnma dt,.pnma dd{float:none;width:auto;margin:0;padding:0;font-weight:400;line-height:1.5}
+.pnma dt{padding-inline-start:.5em;border-inline-start:4px solid hsl(var(--hue) 70% 50%)}
+.pnma .pnma-role{display:inline-block;font-size:.75em;font-weight:700}
+.pnma .pnma-note{font-size:.8em;opacity:.75;white-space:nowrap}
+.pnma .pnma-notice{font-size:.85em;font-style:italic;opacity:.75}
+.pnma .pnma-arcs{overflow-x:auto;line-height:0;margin:.3em 0}
 .pnma svg{max-width:none}
 .pnma text{font:14px ui-monospace,monospace;fill:currentColor;text-anchor:middle}
 .pnma text.pnma-role{font-size:11px}
 .pnma path{fill:none;stroke:hsl(var(--hue) 70% 50%);stroke-width:1.6;stroke-linejoin:round}
-.pnma rect{fill:hsl(var(--hue) 80% 55%/.24)}
-.pnma-verb{--hue:0}.pnma-arg0{--hue:215}.pnma-arg1{--hue:135}.pnma-arg2{--hue:280}
-.pnma-numbered{--hue:180}.pnma-modifier{--hue:42}
-</style>"""
-_PAGE_START = f"""<!doctype html>
-<html><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
-<meta name="color-scheme" content="light dark"><title>Semantic roles</title>
-{_STYLE}</head>
-<body style="max-width:72em;margin:2em auto;padding:0 1em">
+.pnma rect{fill:hsl(var(--hue) 80% 55%/.22)}
+@media print{.pnma .pnma-frame{display:block}}
 """
 
-# In pixels. Both fonts of the arcs are monospaced, so widths are known without a browser.
-_WORD_CELL, _ROLE_CELL, _WORD_PADDING = 8.5, 6.7, 12
-_WORD_HEIGHT, _ROLE_HEIGHT, _ARC_STEP = 24, 16, 14
-_CONTEXT_WORDS = 3
 
-
-def sentence_html(sentence: Shown) -> str:
-    """A fragment that brings its own style, for a notebook."""
-    return _STYLE + _sentence(sentence)
-
-
-def html_page(sentences: Iterable[Shown]) -> Iterator[str]:
-    """A standalone page, to be saved as UTF-8, in pieces of one sentence."""
-    yield _PAGE_START
-    for sentence in sentences:
-        yield _sentence(sentence) + "\n"
-    yield "</body></html>\n"
-
-
-def _escaped(text: str) -> str:
-    return html.escape(printable(text))
-
-
-def _sentence(sentence: Shown) -> str:
-    draw = _highlights if sentence.style == "spans" else _arcs
-    frames = "".join(
-        f'<div class="pnma-frame"><div class="pnma-name">{_escaped(frame.roleset or sentence.words[frame.predicate])}'
-        f'{_note(score_text(frame.score))}</div><div class="pnma-body">{draw(sentence, frame)}</div></div>'
-        for frame in sentence.frames
+def choice_style(choices: range) -> str:
+    """The rules that show a sentence's nth frame while its nth predicate is chosen. Each n needs its own."""
+    chosen = '.pnma:has(input[value="{}"]:checked)'.format
+    return "".join(
+        f"{chosen(n)} .pnma-text span{{--hue:var(--in{n})}}"
+        f"{chosen(n)} .pnma-frame:nth-child({n + 1}){{display:block}}\n"
+        for n in choices
     )
-    text = _escaped(sentence.text or " ".join(sentence.words))
+
+
+def sentences_html(sentences: Sequence[Shown]) -> str:
+    """A fragment that brings its own style, for a notebook or another page."""
+    most = max((len(sentence.frames) for sentence in sentences), default=0)
+    # Radio buttons of one name exclude each other across all of a notebook's cells.
+    name = uuid4().hex[:12]
+    body = "".join(sentence_html(sentence, f"{name}-{number}") for number, sentence in enumerate(sentences))
+    return f"<style>{SENTENCE_STYLE}{choice_style(range(most))}</style>{body}"
+
+
+def sentence_html(sentence: Shown, name: str) -> str:
+    """One sentence, without its style. `name` must be unique in the page. Frames without arguments are left out."""
+    frames = [frame for frame in sentence.frames if frame.arguments]
+    events = {id(event.frame): event for event in sentence_events(sentence)}
+    text = "".join(_marked_text(sentence, frames, name)) if frames else html_text(whole_text(sentence))
+    panels = "".join(_frame_html(sentence, frame, events.get(id(frame))) for frame in frames)
+    notice = f'<div class="pnma-notice">No frames: {html_text(sentence.notice)}</div>' if sentence.notice else ""
     # Without the last two classes, a notebook would typeset what lies between two dollar signs as a formula.
-    return f'<div class="pnma tex2jax_ignore mathjax_ignore"><div class="pnma-text">{text}</div>{frames}</div>'
+    return (
+        f'<div class="pnma tex2jax_ignore mathjax_ignore"><div class="pnma-text" dir="auto">{text}</div>'
+        f"<div>{panels}</div>{notice}</div>"
+    )
 
 
-def _note(*parts: str | None) -> str:
+def event_triple(event: Event) -> tuple[str, str, str] | None:
+    """Agent, action and patient in lower case, by head words where they are known. None if the event lacks one."""
+    if "ARG0" not in event.roles or "ARG1" not in event.roles:
+        return None
+    phrases = ((event.roles[role].head or event.roles[role].text).lower() for role in ("ARG0", "ARG1"))
+    agent, patient = ("I" if phrase == "i" else phrase for phrase in phrases)
+    name = (event.frame.roleset or "").rpartition(".")[0].replace("_", " ") or event.frame.lemma or event.predicate
+    return agent, ("not " if event.negated else "") + name.lower(), patient
+
+
+def _marked_text(sentence: Shown, frames: list[Frame], name: str) -> Iterator[str]:
+    """The words, in stretches that carry their colour in each frame, with a button on each predicate."""
+    # Slot 2n is word n, and slot 2n + 1 is the space after it.
+    slots = [text for position in range(len(sentence.words)) for text in _word_and_space(sentence, position)]
+    hues = [""] * len(slots)
+    buttons: dict[int, list[str]] = defaultdict(list)
+    widest = max(frames, key=lambda frame: sum(a.words[1] - a.words[0] for a in frame.arguments))
+    for number, frame in enumerate(frames):
+        for role, first, stop in _coloured_ranges(sentence, frame):
+            for slot in range(2 * first, 2 * stop - 1):
+                hues[slot] += f"--in{number}:{role_hue(role)};"
+        checked = ' checked=""' if frame is widest else ""
+        buttons[2 * frame.predicate].append(f'<input type="radio" name="{name}" value="{number}"{checked}/>')
+    for slot, inputs in buttons.items():
+        # A second frame on one word gets an asterisk to click.
+        slots[slot] = "".join(f"<label>{tag}{'*' if n else slots[slot]}</label>" for n, tag in enumerate(inputs))
+    for style, stretch in groupby(zip(hues, slots, strict=True), key=lambda pair: pair[0]):
+        text = "".join(text for _, text in stretch)
+        yield f'<span style="{style}">{text}</span>' if style else text
+
+
+def _word_and_space(sentence: Shown, position: int) -> tuple[str, str]:
+    offsets = sentence.offsets
+    is_last = position + 1 == len(sentence.words)
+    spaced = not is_last and (offsets is None or offsets[position][1] < offsets[position + 1][0])
+    return html_text(sentence.text_of(position, position + 1)), " " * spaced
+
+
+def _coloured_ranges(sentence: Shown, frame: Frame) -> list[tuple[str, int, int]]:
+    """Of two arguments that overlap, only one can colour the words. The frame's list has both."""
+    ranges = tagged_ranges(bio_tags(frame, len(sentence.words)))
+    return [(role, first, stop) for role, first, stop in ranges if role and (role != "V" or stop - first > 1)]
+
+
+def _frame_html(sentence: Shown, frame: Frame, event: Event | None) -> str:
+    """A frame's roleset and arguments. Its data attributes are what a page's filter reads."""
+    name = frame.roleset or frame.lemma or sentence.words[frame.predicate]
+    notes = ["negated" if event and event.negated else None, "sense guessed" if frame.guessed else None]
+    arcs = arcs_html(sentence, frame) if sentence.style == "heads" else ""
+    rows = "".join(_argument_html(sentence, argument) for argument in frame.arguments)
+    triple = zip(("agent", "action", "patient"), (event and event_triple(event)) or (), strict=False)
+    data = "".join(f' data-{part}="{html_text(text)}"' for part, text in triple)
+    return (
+        f'<div class="pnma-frame"{data}><b>{html_text(name)}</b>{_note_html(*notes, score_text(frame.score))}'
+        f"{arcs}<dl>{rows}</dl></div>"
+    )
+
+
+def _argument_html(sentence: Shown, argument: Argument) -> str:
+    return (
+        f'<dt style="--hue:{role_hue(argument.role)}">{html_text(argument_gloss(argument) or "")} '
+        f'<span class="pnma-role">{html_text(argument.role)}</span></dt>'
+        f'<dd data-role="{html_text(plain_role(argument.role))}"><bdi>{html_text(sentence.text_of(*argument.words))}'
+        f"</bdi>{_note_html(score_text(argument.score))}</dd>"
+    )
+
+
+def _note_html(*parts: str | None) -> str:
     note = " · ".join(filter(None, parts))
-    return f' <span class="pnma-note">{_escaped(note)}</span>' if note else ""
-
-
-def _highlight(text: str, role: str, argument: Argument | None) -> str:
-    note = _note(argument.description, score_text(argument.score)) if argument else ""
-    return (
-        f'<span class="pnma-span pnma-{role_family(role)}">{_escaped(text)} '
-        f'<b class="pnma-role">{_escaped(role)}</b>{note}</span>'
-    )
-
-
-def _listed(sentence: Shown, arguments: Iterable[Argument]) -> str:
-    listed = " ".join(_highlight(sentence.text_of(*argument.words), argument.role, argument) for argument in arguments)
-    return f"<div>{listed}</div>" if listed else ""
-
-
-def _highlights(sentence: Shown, frame: Frame) -> str:
-    """The sentence with its spans in place. Those that overlap another follow on a line of their own."""
-    unplaced = {(argument.role, *argument.words): argument for argument in frame.arguments}
-    parts = []
-    for role, first, stop in tagged_ranges(bio_tags(frame, len(sentence.words))):
-        if first and (sentence.offsets is None or sentence.offsets[first - 1][1] < sentence.offsets[first][0]):
-            parts.append(" ")
-        text = sentence.text_of(first, stop)
-        parts.append(_highlight(text, role, unplaced.pop((role, first, stop), None)) if role else _escaped(text))
-    return f'<div dir="auto">{"".join(parts)}</div>{_listed(sentence, unplaced.values())}'
-
-
-def _cells(text: str) -> int:
-    """The width of a text in a monospaced font."""
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
-
-
-def _arcs(sentence: Shown, frame: Frame) -> str:
-    """An arc from the predicate to each head. Descriptions and scores, which would crowd it, are listed below."""
-    roles: dict[int, list[str]] = {frame.predicate: ["V"]}
-    for argument in frame.arguments:
-        roles.setdefault(argument.words[0], []).append(argument.role)
-    words = _words_around(sentence.words, min(roles), max(roles))
-    labels = {position: " ".join(roles.get(position, ())) for position in words}
-    widths = {
-        position: round(max(_cells(word) * _WORD_CELL, _cells(labels[position]) * _ROLE_CELL)) + _WORD_PADDING
-        for position, word in words.items()
-    }
-    rights = zip(words, accumulate(widths.values()), strict=True)
-    centres = {position: right - widths[position] // 2 for position, right in rights}
-    rises = _rises(frame.predicate, sorted(roles))
-    shapes = []  # Arcs rise from y = 0 and words hang below it.
-    for position, word in words.items():
-        x, width = centres[position], widths[position]
-        if position in roles:
-            arc = _arc(centres[frame.predicate], x, rises[position]) if position in rises else ""
-            shapes.append(
-                f'<g class="pnma-{role_family(roles[position][0])}">{arc}<rect x="{x - width // 2 + 2}" y="0" '
-                f'width="{width - 4}" height="{_ROLE_HEIGHT + _WORD_HEIGHT}" rx="4"/>'
-                f'<text class="pnma-role" x="{x}" y="{_ROLE_HEIGHT - 3}">{_escaped(labels[position])}</text></g>'
-            )
-        shapes.append(f'<text x="{x}" y="{_ROLE_HEIGHT + _WORD_HEIGHT - 8}">{_escaped(word)}</text>')
-    top = max(rises.values(), default=0) + 2
-    width, height = sum(widths.values()), top + _ROLE_HEIGHT + _WORD_HEIGHT
-    picture = f'<svg width="{width}" height="{height}" viewBox="0 {-top} {width} {height}">{"".join(shapes)}</svg>'
-    noted = [argument for argument in frame.arguments if argument.description or argument.score is not None]
-    return f'<div class="pnma-arcs">{picture}</div>{_listed(sentence, noted)}'
-
-
-def _words_around(words: list[str], first: int, last: int) -> dict[int, str]:
-    """A stretch of words and its context, by position. All of a long sentence would push the arcs out of sight."""
-    shown = range(max(first - _CONTEXT_WORDS - 1, 0), min(last + _CONTEXT_WORDS + 2, len(words)))
-    cut_at = {shown[0], shown[-1]} - {0, len(words) - 1}
-    return {position: "…" if position in cut_at else words[position] for position in shown}
-
-
-def _rises(predicate: int, positions: list[int]) -> dict[int, int]:
-    """The height of each head's arc. On each side of the predicate, a farther head has a higher one."""
-    middle = positions.index(predicate)
-    return {position: _ARC_STEP * abs(rank - middle) + 6 for rank, position in enumerate(positions) if rank != middle}
-
-
-def _arc(start: int, end: int, rise: int) -> str:
-    """Up from the predicate, across, and down to an arrowhead."""
-    bend = 10 if end > start else -10
-    return (
-        f'<path d="M{start} 0V{10 - rise}q0 -10 {bend} -10H{end - bend}q{bend} 0 {bend} 10V-1m-3.5 -6l3.5 6l3.5 -6"/>'
-    )
+    return f' <span class="pnma-note">{note}</span>' if note else ""

@@ -1,12 +1,6 @@
 import csv
-import html
 import io
-import itertools
-import json
-import os
 import re
-import shutil
-import subprocess
 import unicodedata
 from types import SimpleNamespace
 from xml.etree import ElementTree
@@ -17,11 +11,8 @@ from hypothesis import strategies as st
 
 from modeling_pnma.cli.label_outputs import Output
 from modeling_pnma.frames import Argument, Frame
-from modeling_pnma.records import Sentence
-from modeling_pnma.views.html import html_page, sentence_html
+from modeling_pnma.records import Origin, Sentence
 from modeling_pnma.views.terminal import write_terminal
-
-MARKUP = '"><img src=x onerror="document.title=1"><script>document.title=1</script>&amp;'
 
 
 def sale():
@@ -36,14 +27,8 @@ def sale():
     )
 
 
-def heads():
-    roles = [("A0", 0), ("A1", 0), ("AM-TMP", 1), ("A2", 2), ("A1", 4), ("AM-MNR", 5)]
-    arguments = [Argument(role, (word, word + 1), 0.9) for role, word in roles]
-    return Sentence(["面包师傅", "I", "WWWWWWWWWWWWWWWW", "a", "🙂", "."], [Frame(2, None, arguments)], "heads")
-
-
-def made_of(text, style="spans"):
-    return Sentence([text, text], [Frame(1, text, [Argument(text, (0, 1), 0.5, text)])], style)
+def made_of(text):
+    return Sentence([text, text], [Frame(1, text, [Argument(text, (0, 1), 0.5, text)])])
 
 
 @st.composite
@@ -99,15 +84,23 @@ def test_terminal_hides_frames_without_arguments():
     assert coloured != plain == re.sub(r"\x1b\[[\d;]+m", "", coloured)
 
 
+def test_terminal_names_each_record_once_and_gives_notices():
+    first, second = Origin("a.csv", 2, "csv", {"id": "007", "source": "AP"}, 0), Origin("a.csv", 3, "csv", {}, 1)
+    shown = [Sentence(["A"], origin=first), Sentence(["B"], origin=first), Sentence(["C"], origin=second, notice="why")]
+    assert written(write_terminal, shown, colour=False) == (
+        "a.csv, record 0 · id: 007 · input_source: AP\nA\n\nB\n\na.csv, record 1\nC\n  (no frames: why)\n\n"
+    )
+
+
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(sentences())
 def test_any_sentence_is_shown_whole_and_inert(sentence):
     count = sum(len(frame.arguments) for frame in sentence.frames)
     terminal = written(write_terminal, [sentence], colour=False).replace("\n", "")
     assert not any(unicodedata.category(character) in ("Cc", "Cs") or character == "\u202e" for character in terminal)
-    fragment = re.sub("[\ufffe\uffff]", "", sentence_html(sentence))  # HTML allows these two and XML does not
+    fragment = re.sub("[\ufffe\uffff]", "", sentence._repr_html_())  # HTML allows these two and XML does not
     root = ElementTree.fromstring(f"<root>{fragment}</root>")
-    assert sum(label.text.startswith("R") for label in root.iter("b")) == count
+    assert len(list(root.iter("dd"))) == count
     assert len(csv_rows([sentence])) == count
 
 
@@ -139,55 +132,7 @@ def test_csv_formulas_stay_text(formula):
     assert row["sentence_text"].startswith("'")
 
 
-def test_page_streams():
-    assert "baker" in list(itertools.islice(html_page(itertools.repeat(sale())), 3))[-1]
-
-
-MEASURE = """<script>
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const [spans, arcs, ...hostile] = all(".pnma");
-const box = element => element.getBoundingClientRect().toJSON();
-document.body.textContent = JSON.stringify({
-  title: document.title,
-  active: all("img, script").length,
-  hostile: hostile.map(sentence => sentence.textContent),
-  highlights: all(".pnma-span", spans).map(span => [span.innerText, getComputedStyle(span).backgroundColor]),
-  picture: box(arcs.querySelector("svg")),
-  words: all("svg > text", arcs).map(box),
-  labels: all("g > text", arcs).map(label => label.textContent),
-  arcs: all("path", arcs).map(box),
-  sideways: document.documentElement.scrollWidth > innerWidth,
-});
-</script>"""
-
-
-def test_page_in_a_browser(tmp_path):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("chromium is not on PATH")
-    page = tmp_path / "page.html"
-    shown = [sale(), heads(), made_of(MARKUP), made_of(MARKUP, "heads"), made_of("x" * 500)]
-    page.write_text("".join(html_page(shown)) + MEASURE, encoding="utf-8")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-    flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("--no-sandbox")
-    dom = subprocess.run([chromium, *flags, page.as_uri()], capture_output=True, check=True, timeout=120).stdout
-    seen = json.loads(html.unescape(re.search(r"<body[^>]*>(.*)</body>", dom.decode(), re.DOTALL)[1]))
-
-    assert (seen["title"], seen["active"], seen["sideways"]) == ("Semantic roles", 1, False)
-    assert all(MARKUP in text for text in seen["hostile"][:2])
-    texts, colours = zip(*seen["highlights"], strict=True)
-    assert texts == ("has V", "The baker ARG0 seller · 0.99", "sold V", "two loaves ARG1")
-    assert len(set(colours)) == 3
-
-    assert seen["labels"] == ["A0 A1", "AM-TMP", "V A2", "A1", "AM-MNR"]
-    assert all(left["right"] < right["left"] for left, right in itertools.pairwise(seen["words"]))
-    centres = [(word["left"] + word["right"]) / 2 for word in seen["words"]]
-    for arc, head in zip(seen["arcs"], [0, 1, 4, 5], strict=True):
-        assert [arc["left"], arc["right"]] == pytest.approx(sorted([centres[2], centres[head]]), abs=6)
-        assert arc["top"] >= seen["picture"]["top"]
-
-
 def test_arcs_of_a_long_sentence_come_with_a_few_words_around_them():
     sentence = Sentence(list("abcdefghijklmnop"), [Frame(13, arguments=[Argument("A0", (11, 12))])], "heads")
-    picture = ElementTree.fromstring(f"<root>{sentence_html(sentence)}</root>").find(".//svg")
+    picture = ElementTree.fromstring(f"<root>{sentence._repr_html_()}</root>").find(".//svg")
     assert "".join(word.text for word in picture.findall("text")) == "…ijklmnop"
