@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import PnmaError
 from .limits import MAX_WORD_CHARACTERS
-from .spelling import straight_quotes
+from .spelling import BRACKET_ESCAPE, straight_quotes
 
 Range = tuple[int, int]
 
@@ -79,6 +79,11 @@ def _words(run: str, language: str) -> tuple[Range, ...]:
 
 
 def _find_words(run: str, language: str) -> tuple[Range, ...]:
+    if BRACKET_ESCAPE.fullmatch(run):
+        return ((0, len(run)),)
+    if BRACKET_ESCAPE.search(run):
+        edges = sorted({0, len(run), *(edge for found in BRACKET_ESCAPE.finditer(run) for edge in found.span())})
+        return tuple((at + a, at + b) for at, end in pairwise(edges) for a, b in _words(run[at:end], language))
     cuts = {0, len(run), *_library_cuts(run, language)}
     for word in _ONE_WORD.finditer(run):
         cuts.difference_update(range(*word.span()))

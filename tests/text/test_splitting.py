@@ -130,6 +130,6 @@ def test_spacy_does_not_hoard_words(monkeypatch):
 
 
 def test_without_spacy_the_import_works_and_the_call_says_what_to_install():
-    code = "import sys; sys.modules['spacy'] = None; import modeling_pnma.splitting as s; s.split_text('Go.')"
+    code = "import sys; sys.modules['spacy'] = None; import modeling_pnma.text.splitting as s; s.split_text('Go.')"
     error = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr.splitlines()[-1]
     assert "PnmaError" in error and "pip install spacy" in error

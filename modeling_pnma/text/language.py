@@ -1,0 +1,160 @@
+"""Tells whether a sentence is clearly in another language than the model's.
+
+The evidence is the sentence's script, and its function words as spaCy lists them for some 75 languages. A sentence is
+never suspected for lacking the model's function words, as headlines do: it must show those of another language.
+"""
+
+import runpy
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from .words import blank_pipeline
+
+# A shorter list says too little about a language to tell it from its neighbours.
+_LEAST_FUNCTION_WORDS = 100
+# Words of English text that are function words elsewhere. Words of one or two letters are all treated like these.
+_ENGLISH_HOMOGRAPHS = """
+    agar air akin alas ale alt amen ant ante anterior anti ass ate aura bag bald bar bare bat bent bet bile bin bio
+    bland bra bum cam car care cat cent certain choir circa cite com come comment con conform cum deem del den dens der
+    des dice die dies different dig dine dire divers diverse dock doe dog doi don dont door dos dot dove doze drop drug
+    duke ego elf email embargo encore end era eras ere est etc eventual exact face falls fan far fare favor feud fin
+    final fine fins fir fire folk font gal gang gape gen gene god gore gross gun gut haha halo ham hare hat hay hem hen
+    hit hon hop hue iii ill img inc inclusive infra inn inter interim jam jest jog keen lad lain land lap las later
+    like link local logo lol los mac male man mane mar mare mat mayor mega meme memes men mens mere met min mind mint
+    mod mode mon multi mums nap nay neo net nice non noon novo nun nuns ode oft opt ore pan par pat pats pendant pet pic
+    pie plus pod pole possible post pot pour pre premier press primer pro prof pun pure quasi quest relative rofl sale
+    san sang sap save sea sedan seize sense sent sex shin sic sin sine slab sob solo son sons soy spate state stop
+    store sub sue suit sum sup super tack tag tale tame tan tap taps tarp tau tempo tenant tend tens tie ties till tin
+    toe toil ton tone tons total tout trans tyre vain vale van vet viii visa visas volt von want war wart wat zero
+"""
+_AROUND_WORDS = "\"'()[]*_-.,;:!?¿¡«»‘’“”„…–—「」『』（）《》0123456789"
+_EAST_ASIAN = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "IDEOGRAPHIC"}
+
+
+def foreign_sentences(paragraph: Sequence[str], language: str) -> list[bool]:
+    """For each sentence of a paragraph, whether it is clearly not in `language`.
+
+    A sentence with too little evidence of its own is foreign if the paragraph as a whole is, unless it has more of
+    the model's function words than of any other language's.
+    """
+    profile = language_profile(language)
+    counted = [_counted_words(sentence) for sentence in paragraph]
+    foreign = [profile.is_foreign(words) for words in counted]
+    if len(paragraph) > 1:
+        is_own = [profile.is_own(words) for words in counted]
+        if 4 * sum(is_own) < len(paragraph) and profile.is_foreign([word for words in counted for word in words]):
+            return [alone or not own for alone, own in zip(foreign, is_own, strict=True)]
+    return foreign
+
+
+class LanguageProfile:
+    """What sets one language's text apart from that of all others."""
+
+    def __init__(self, language: str, lists: dict[str, set[str]]) -> None:
+        self.own = lists.get(language, set())
+        letters = Counter(_script_of(letter) for word in self.own for letter in word if letter.isalpha())
+        self.script = letters.most_common(1)[0][0] if letters else None
+        self.is_english = language == "en"
+        self.homographs = set(_ENGLISH_HOMOGRAPHS.split()) if self.is_english else set()
+        # For each function word, the other languages that have it.
+        self.languages: dict[str, list[str]] = defaultdict(list)
+        for other, words in lists.items():
+            if other != language and len(self.own) >= _LEAST_FUNCTION_WORDS:
+                for word in words:
+                    self.languages[word].append(other)
+        self.telling = {word for word in self.languages if len(word) > 2} - self.own - self.homographs
+
+    def is_foreign(self, words: list[str]) -> bool:
+        """Whether the words are in another script, or hold clearly more function words of one other language."""
+        if self._is_other_script(words):
+            return True
+        if self.telling.isdisjoint(words):
+            return False
+        if self.script == "CJK" and _letters_by_script(words)["CJK"]:
+            return False  # Without spaces, its own function words cannot be seen.
+        other, own = self._evidence(words)
+        # Only for English is it known which of its ordinary words are function words elsewhere.
+        return other >= (2 if self.is_english else 3) and other > 3 * own and 10 * other >= len(set(words))
+
+    def is_own(self, words: list[str]) -> bool:
+        """Whether the function words speak for the model's language, however faintly."""
+        if self.script == "CJK":
+            return _letters_by_script(words)["CJK"] > 0
+        if self.own.isdisjoint(words):
+            return False
+        other, own = self._evidence(words)
+        return own > other
+
+    def _evidence(self, words: list[str]) -> tuple[float, float]:
+        """The weight of the best other language's function words, and that of the model's which it does not share."""
+        distinct = set(words)
+        weights: dict[str, float] = defaultdict(float)
+        for word in distinct - self.own:
+            for language in self.languages.get(word, ()):
+                weights[language] += 1 if word in self.telling else 0.5
+        best = max(sorted(weights), key=weights.__getitem__, default=None)
+        own = sum(best not in self.languages.get(word, ()) for word in distinct & self.own)
+        if best is None:
+            return 0, own
+        # English has accents in a few loan words only.
+        accented = self.is_english and sum(not word.isascii() for word in distinct - self.own - self.telling)
+        return weights[best] + accented / 2, own
+
+    def _is_other_script(self, words: list[str]) -> bool:
+        text = "".join(words)
+        if self.script is None or (self.script == "LATIN" and text.isascii()):
+            return False
+        if len(self.own.intersection(words)) > 1:
+            return False
+        letters = _letters_by_script(words)
+        own = letters.pop(self.script, 0)
+        # Every language writes names and terms in Latin letters, so there it takes function words to be sure.
+        letters.pop("LATIN", None)
+        return letters.total() > max(5, 2 * own)
+
+
+@cache
+def language_profile(language: str) -> LanguageProfile:
+    """The profile of a language that spaCy can split."""
+    return LanguageProfile(blank_pipeline(language).lang, _function_words())
+
+
+@cache
+def _function_words() -> dict[str, set[str]]:
+    """spaCy's lists, by language. Each file is run alone, because importing a language compiles all its rules."""
+    spec = find_spec("spacy")
+    assert spec is not None and spec.origin is not None
+    files = sorted(Path(spec.origin).parent.glob("lang/*/stop_words.py"))
+    return {
+        file.parent.name: {word.lower() for word in runpy.run_path(str(file))["STOP_WORDS"] if not word.isdigit()}
+        for file in files
+    }
+
+
+def _counted_words(sentence: str) -> list[str]:
+    """The words that can tell a language, in lower case. Names and acronyms cannot, unless their script does."""
+    counted = [word for run in sentence.split() if (word := run.strip(_AROUND_WORDS))[:1].isalpha()]
+    return [
+        word.lower()
+        for index, word in enumerate(counted)
+        if not word[0].isupper() or (index == 0 and word.istitle()) or _script_of(word[0]) != "LATIN"
+    ]
+
+
+def _letters_by_script(words: list[str]) -> Counter[str]:
+    """A lone letter is more likely a symbol, and is left out. A Chinese character counts as a syllable of three."""
+    letters: Counter[str] = Counter()
+    for letter in filter(str.isalpha, unicodedata.normalize("NFKC", "".join(w for w in words if len(w) > 1))):
+        script = _script_of(letter)
+        letters[script] += 3 if script == "CJK" else 1
+    return letters
+
+
+@lru_cache(maxsize=1 << 13)
+def _script_of(letter: str) -> str:
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    return "CJK" if script in _EAST_ASIAN else script

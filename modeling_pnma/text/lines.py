@@ -1,0 +1,85 @@
+"""Tells the line ends of captions, headlines and tweets, which end sentences, from those of hard-wrapped prose.
+
+Each line end is weighed by its own features and by those of the others in its paragraph. The weights are the rounded
+coefficients of a logistic regression, which `benchmarks/lines.py --fit` repeats.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from .words import blank_pipeline
+
+# Log-odds for one sentence a line.
+LINE_WEIGHTS = {
+    "ends in a comma, article or the like": -2.9,
+    "ends in another function word": -0.8,
+    "line is full": -0.5,
+    "line is short": 2.3,
+    "narrow line is full": -0.1,
+    "next opens in lower case": -3.3,
+    "next opens with a capitalised function word": 3.2,
+    "next word would fit": 1.2,
+    "no stop in the paragraph": 0.6,
+    "paragraph ends in a stop": -0.7,
+    "paragraph ends without a stop": 2.3,
+    "sentence ends inside": -1.4,
+    "wide line is full": -2.8,
+}
+# The most that the rest of a paragraph counts for, so that a heading above prose can still stand alone.
+_MOST_CONTEXT = 6.0
+
+_VISIBLE_LINE = re.compile(r"\S(?:[^\r\n\u2028]*\S)?")
+# A list item that goes on below, indented.
+_HANGING_INDENT = re.compile(r"(?m)^([ \t]*+)(?:[-*+•]|\d+[.)]) .*\n\1[ \t]++(?=[^\W\d])")
+_ENDS_IN_STOP = re.compile(r"""[.!?…。！？]["'”’»)\]」』）*_]*$""")
+_OPEN_ENDS = tuple(",;(-–—，、")
+# English words that hardly ever end a sentence. In other languages, any function word is weaker evidence of the same.
+_ENGLISH_NEVER_FINAL = re.compile(r"a|an|and|as|at|but|by|from|into|its|my|of|or|our|than|the|their|to|which|with|your")
+_INNER_SENTENCE_END = re.compile(r"[a-z][.!?] +[A-Z]|[。！？].")
+_ANY_STOP = re.compile(r"[.!?](?!\w)|[。！？]")
+
+
+def sentence_line_starts(paragraph: str, language: str, lines: bool | None) -> list[int]:
+    """Where those lines of a paragraph start that follow a sentence's end. `lines` says all or none; None decides."""
+    found = list(_VISIBLE_LINE.finditer(paragraph))
+    if lines is not None or len(found) < 2:
+        return [line.start() for line in found[1:] if lines]
+    scores = [sum(map(LINE_WEIGHTS.__getitem__, names)) for names in line_features([f[0] for f in found], language)]
+    total, indented = sum(scores), {item.end() for item in _HANGING_INDENT.finditer(paragraph)}
+    return [
+        line.start()
+        for line, own in zip(found[1:], scores, strict=False)
+        if own + min(max(total - own, -_MOST_CONTEXT), _MOST_CONTEXT) > 0 and line.start() not in indented
+    ]
+
+
+def line_features(lines: list[str], language: str) -> Iterator[list[str]]:
+    """For the end of each line of a paragraph, the features of `LINE_WEIGHTS` that it has."""
+    function_words = blank_pipeline(language).Defaults.stop_words
+    width = sorted(map(len, lines))[-1 - len(lines) // 10]  # A few lines may be too long to wrap.
+    has_capitals = next((letter.isupper() for letter in lines[0] if letter.isalpha()), False)
+    has_stops = any(map(_ANY_STOP.search, lines))
+    full = "narrow line is full" if width < 30 else "line is full" if width < 55 else "wide line is full"
+    for line, following in pairwise(lines):
+        if _ENDS_IN_STOP.search(line[-9:]):
+            yield []
+            continue
+        last, first = line.rsplit(None, 1)[-1], following.split(None, 1)[0]
+        filled = (len(line) + len(first)) / width
+        names = ["line is short" if filled < 0.8 else "next word would fit" if filled < 1 else full]
+        if not has_stops:
+            names.append("no stop in the paragraph")
+        never_final = language == "en" and _ENGLISH_NEVER_FINAL.fullmatch(last)
+        if never_final or line.endswith(_OPEN_ENDS) or first in _OPEN_ENDS:
+            names.append("ends in a comma, article or the like")
+        elif last in function_words:
+            names.append("ends in another function word")
+        if _INNER_SENTENCE_END.search(line):
+            names.append("sentence ends inside")
+        if has_capitals and following.lstrip("-–— ")[:1].islower():
+            names.append("next opens in lower case")
+        elif first[0].isupper() and first.lower() in function_words and first != "I":
+            names.append("next opens with a capitalised function word")
+        yield names
+    yield ["paragraph ends in a stop" if _ENDS_IN_STOP.search(lines[-1][-9:]) else "paragraph ends without a stop"]
