@@ -61,7 +61,7 @@ PROSE = {
     "60 to 100 columns": wrapped(60, 100),
     "30 to 60 columns": wrapped(30, 60),
     "ragged by a fifth": wrapped(50, 100, 0.2),
-    "ragged by half": wrapped(40, 100, 0.5),
+    "ragged by two fifths": wrapped(40, 100, 0.4),
     "lower case": wrapped(60, 100, change=str.lower),
     "no punctuation": wrapped(60, 100, change=lambda text: re.sub(r"[^\w\s']", "", text).strip() or text),
 }

@@ -12,22 +12,25 @@ from .words import blank_pipeline
 
 # Log-odds for one sentence a line.
 LINE_WEIGHTS = {
-    "ends in a comma, article or the like": -2.9,
-    "ends in another function word": -0.8,
-    "line is full": -0.5,
-    "line is short": 2.3,
-    "narrow line is full": -0.1,
-    "next opens in lower case": -3.3,
-    "next opens with a capitalised function word": 3.2,
+    "ends in a comma, article or the like": -3.0,
+    "ends in another function word": -0.7,
+    "line is full": -0.4,
+    "line is short": 2.8,
+    "line is very short": 5.8,
+    "narrow line is full": 0.2,
+    "next opens in lower case": -3.4,
+    "next opens with a capitalised function word": 3.1,
     "next word would fit": 1.2,
-    "no stop in the paragraph": 0.6,
-    "paragraph ends in a stop": -0.7,
-    "paragraph ends without a stop": 2.3,
-    "sentence ends inside": -1.4,
-    "wide line is full": -2.8,
+    "no stop in the paragraph": 0.7,
+    "paragraph ends in a stop": -0.6,
+    "paragraph ends without a stop": 2.2,
+    "sentence ends inside": -1.3,
+    "wide line is full": -2.9,
 }
 # The most that the rest of a paragraph counts for, so that a heading above prose can still stand alone.
 _MOST_CONTEXT = 6.0
+# By the share of the paragraph's width that a line would fill with the next word on it.
+_ROOM_LEFT = ((0.5, "line is very short"), (0.75, "line is short"), (1, "next word would fit"))
 
 _VISIBLE_LINE = re.compile(r"\S(?:[^\r\n\u2028]*\S)?")
 # A list item that goes on below, indented.
@@ -67,7 +70,7 @@ def line_features(lines: list[str], language: str) -> Iterator[list[str]]:
             continue
         last, first = line.rsplit(None, 1)[-1], following.split(None, 1)[0]
         filled = (len(line) + len(first)) / width
-        names = ["line is short" if filled < 0.8 else "next word would fit" if filled < 1 else full]
+        names = [next((name for limit, name in _ROOM_LEFT if filled < limit), full)]
         if not has_stops:
             names.append("no stop in the paragraph")
         never_final = language == "en" and _ENGLISH_NEVER_FINAL.fullmatch(last)
