@@ -12,7 +12,7 @@ from ..frames import Frame
 from ..records import Sentence
 from ..roles.features import FeatureVectors
 from ..roles.stacks import BiLstm
-from .lexicon import Evidence, Lexicon, lexicon_key
+from .lexicon import BEFORE_A_BASE_FORM, Evidence, Lexicon, lexicon_key
 
 _DROPOUT = 0.2
 # Below a half, because users can filter out a doubtful frame by its score but cannot get a missed one back.
@@ -21,6 +21,8 @@ _DETECTION_THRESHOLD = 0.4
 _FEATURE_DROPOUT = 0.4
 # Extra sentences may have predicates that the corpus would pass over, and mostly show no word that is none.
 _EXTRA_WEIGHT = 0.3
+# How much the senses' scores count in choosing a homograph's verb. In full, the commoner verb would nearly always win.
+_HOMOGRAPH_PRIOR = 0.3
 
 
 def sense_of(frame: Frame, sentence: Sentence) -> str:
@@ -51,7 +53,7 @@ class PredicateFinder(nn.Module):
         self.projection = nn.Sequential(nn.Linear(word_size, size), nn.GELU(), nn.Dropout(_DROPOUT))
         # Over an encoder a BiLSTM adds little accuracy, and lets odd neighbours hide a plain verb.
         self.context = None if has_encoder else _Context(size)
-        self.features = FeatureVectors(lexicon.feature_names(), size)
+        self.features = FeatureVectors(lexicon.feature_names, size)
         self.particle = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
         self.detector = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
 
@@ -68,7 +70,7 @@ class PredicateFinder(nn.Module):
         senses = [{frame.predicate: sense_of(frame, sentence) for frame in sentence.frames} for sentence in sentences]
         own = [found.get(at) for found, sentence in zip(senses, keys, strict=True) for at in range(len(sentence))]
         # Where only some predicates are annotated, the other words are no evidence against.
-        judged = [sentence.coverage == "full" for sentence in sentences for _ in sentence.words]
+        judged = [s.coverage == "full" or at in s.non_predicates for s in sentences for at in range(len(s.words))]
         targets = torch.tensor([(bool(sense), bool(sense) or full) for sense, full in zip(own, judged, strict=True)])
         is_predicate, weight = targets.to(states.device, torch.float).unbind(1)
         counted = sum(map(len, keys[:main]))
@@ -76,12 +78,14 @@ class PredicateFinder(nn.Module):
         weight[counted:] *= _EXTRA_WEIGHT
         loss = nn.functional.binary_cross_entropy_with_logits(logits, is_predicate, weight, reduction="sum")
 
-        rows, choices, answers = [], [], []
+        rows, choices, answers, forms = [], [], [], []
         for number, (start, found) in enumerate(zip(accumulate(map(len, keys), initial=0), senses, strict=False)):
             for position, sense in found.items():
                 candidates = self.lexicon.candidates(keys[number], position, sense if number < main else None)
                 if number >= main:
                     candidates = {name: evidence.without_counts() for name, evidence in candidates.items()}
+                if sense in candidates and position and candidates[sense].form:
+                    forms.append((start + position, candidates[sense].form))
                 if sense in candidates and len(candidates) > 1:
                     rows.append(start + position)
                     choices.append(candidates)
@@ -89,6 +93,9 @@ class PredicateFinder(nn.Module):
         if rows:
             logits = self._sense_logits(states, rows, choices)
             loss = loss + nn.functional.cross_entropy(logits, logits.new_tensor(answers).long(), reduction="sum")
+        if forms:
+            places, signs = torch.tensor(forms, device=states.device).unbind(1)
+            loss = loss + nn.functional.softplus(-signs * self._base_form_logits(states, places)).sum()
         return loss
 
     def frames(
@@ -113,16 +120,42 @@ class PredicateFinder(nn.Module):
             else:
                 found.append([Frame(at, score=1.0) for at in given])
             for frame in found[-1]:
-                candidates = self.lexicon.candidates(sentence, frame.predicate)
-                choices.append(candidates or {self.lexicon.new_roleset(sentence[frame.predicate]): Evidence([])})
+                word, candidates = sentence[frame.predicate], self.lexicon.candidates(sentence, frame.predicate)
+                choices.append(candidates or {self.lexicon.new_roleset(word): Evidence([])})
                 rows.append(start + frame.predicate)
-                undecided.append(frame)
-        best = self._sense_logits(states, rows, choices).argmax(1).tolist() if rows else []
-        for frame, candidates, choice in zip(undecided, choices, best, strict=True):
+                undecided.append((frame, word, not candidates))
+        if not rows:
+            return found
+        scores = self._sense_logits(states, rows, choices).log_softmax(1)
+        scores = self._resolve_homographs(scores, states, rows, choices, [frame for frame, _, _ in undecided])
+        best = (part.tolist() for part in scores.exp().max(1))
+        for (frame, word, guessed), candidates, probability, choice in zip(undecided, choices, *best, strict=True):
             sense = list(candidates)[choice]
             frame.lemma = self.lexicon.lemma(sense)
-            frame.roleset = None if self.lexicon.first_sense is None else sense
+            if self.lexicon.first_sense is not None:
+                frame.roleset, frame.guessed = sense, guessed
+                frame.roleset_score = round(probability * self.lexicon.coverage(word, guessed), 4)
         return found
+
+    def _resolve_homographs(
+        self, scores: Tensor, states: Tensor, rows: list[int], choices: list[dict[str, Evidence]], frames: list[Frame]
+    ) -> Tensor:
+        """Where a word is one verb's base form and another's past ("found"), shares its probability out by context."""
+        forms = [[found.form for found in candidates.values()] for candidates in choices]
+        numbers = [n for n, own in enumerate(forms) if 1 in own and -1 in own and frames[n].predicate]
+        if not numbers:
+            return scores
+        signs = scores.new_tensor([forms[n] + [0] * (scores.shape[1] - len(forms[n])) for n in numbers])
+        own = scores[numbers]  # [homographs, most candidates]
+        base, past = (own.masked_fill(signs != sign, -torch.inf).logsumexp(1, keepdim=True) for sign in (1, -1))
+        context = self._base_form_logits(states, torch.tensor([rows[n] for n in numbers], device=states.device))
+        shares = nn.functional.logsigmoid(signs * (context[:, None] + _HOMOGRAPH_PRIOR * (base - past)))
+        shifts = shares + base.logaddexp(past) - base.where(signs == 1, past)
+        return scores.index_put((signs.new_tensor(numbers, dtype=torch.long),), own + shifts * signs.abs())
+
+    def _base_form_logits(self, states: Tensor, rows: Tensor) -> Tensor:
+        """[verbs] base form against past, from the word before: a verb's own state would give away its spelling."""
+        return (nn.functional.embedding(rows - 1, states) * self.features([[BEFORE_A_BASE_FORM]])).sum(1).float()
 
     def _detection_logits(self, states: Tensor, keys: list[list[str]], own: list[str | None] | None = None) -> Tensor:
         words = [word for sentence in keys for word in sentence]

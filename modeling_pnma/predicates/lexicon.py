@@ -1,56 +1,75 @@
-"""Which rolesets a word can have, and the evidence for each."""
+"""Which rolesets a word can have, and the features of each."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from os.path import commonprefix
 from typing import Any, NamedTuple, TypeVar
 
 from ..frames import NUMBERED_ROLE, Frame
 from ..text.spelling import plain_word
+from .inflections import (
+    BASE_FORM,
+    INFLECTION_TAGS,
+    LONGEST_ENDING,
+    PAST_FORM,
+    PLURAL_FORM,
+    Edits,
+    Inflections,
+    count_edits,
+    shared_inflections,
+    usual_spelling,
+)
 
-_LONGEST_ENDING = 5
 _WORDS_BEHIND_AN_ENDING = 6
 _LEAST_SHARE_OF_AN_EDIT = 0.2
 _PARTICLE_REACH = 8
+_BUCKETS = range(7)
 _WORDS_REMEMBERED = 1 << 15
 _ROLESETS_BEHIND_A_FEATURE = 30
+# Beside the inflection tags: the roleset is named for the word's own lemma.
+_OWN_LEMMA = "L"
+_TAGS = "".join(INFLECTION_TAGS) + _OWN_LEMMA
+# The feature that is not a word's own, but meets the word before a homograph.
+BEFORE_A_BASE_FORM = "before a base form"
 
 Found = TypeVar("Found")
-Edit = tuple[str, str]  # the ending to take off a word, and the one to put on
 
 
 class Evidence(NamedTuple):
+    """What speaks for one roleset of one predicate."""
+
     features: list[str]
     # How many words after the predicate the roleset's particle stands; 0 if it has none there.
     particle: int = 0
+    # 1 if the word is the base form of the roleset's verb, -1 if it is a past form, and 0 if both or neither.
+    form: int = 0
 
     def without_counts(self) -> "Evidence":
-        """For a source whose senses are not as frequent as the corpus's."""
-        return Evidence(
-            [feature for feature in self.features if not feature.startswith(("with word", "overall"))], self.particle
-        )
+        """The same evidence, for a source whose senses are not as frequent as the corpus's."""
+        kept = [feature for feature in self.features if not feature.startswith(("with word", "overall"))]
+        return self._replace(features=kept)
 
 
 def lexicon_key(word: str) -> str:
+    """The spelling under which the lexicon lists a word."""
     return plain_word(word).lower()
 
 
 @lru_cache(maxsize=_WORDS_REMEMBERED)
 def roleset_words(roleset: str) -> list[str]:
-    """`turn_down.01` has the words `turn` and `down`."""
+    """The words of a roleset's name: `turn` and `down` for `turn_down.01`."""
     return (roleset.rpartition(".")[0] or roleset).lower().split("_")
 
 
 def _bucket(count: int) -> int:
-    return min(count.bit_length(), 6)
+    return min(count.bit_length(), _BUCKETS[-1])
 
 
 @dataclass
 class Lexicon:
-    """Where a corpus has no senses, its predicates' lemmas stand in for rolesets."""
+    """The rolesets that a model knows and the words that lead to them. Without senses, lemmas stand in for rolesets."""
 
     counts: dict[str, dict[str, int]] = field(default_factory=dict)  # word -> roleset -> times in training
     lemmas: dict[str, str] = field(default_factory=dict)  # roleset -> lemma
@@ -58,12 +77,28 @@ class Lexicon:
     descriptions: dict[str, dict[str, str]] = field(default_factory=dict)  # roleset -> role -> meaning
     functions: dict[str, dict[str, str]] = field(default_factory=dict)  # roleset -> role -> tag such as PAG
     first_sense: str | None = None  # what turns a new lemma into a roleset: ".01"; None without senses
+    paradigms: dict[str, str] = field(default_factory=dict)  # see `Inflections`
+    # The features that have a learned vector, in the order of the rows. Left empty, they follow from the above.
+    feature_names: list[str] = field(default_factory=list)
+    role_feature_names: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._remembered: dict[tuple[Any, ...], Any] = {}
+        if not self.feature_names:
+            self.feature_names = list(self._frequent_features())
+            self.role_feature_names = self._frequent_role_features()
+
+    def take_over(self, grown: "Lexicon") -> None:
+        """Becomes the other lexicon in place, as the network's parts hold this one. Its new features go last."""
+        state = vars(grown) | {
+            name: list(dict.fromkeys(getattr(self, name) + getattr(grown, name)))
+            for name in ("feature_names", "role_feature_names")
+        }
+        vars(self).clear()
+        vars(self).update(state)
 
     def _once(self, find: Callable[..., Found], *arguments: Hashable) -> Found:
-        """Text repeats its words. Unlike `lru_cache`, this can be pickled with the model."""
+        """Calls `find`, or gives its earlier result. Unlike `lru_cache`, this can be pickled with the model."""
         if (found := self._remembered.get(key := (find.__name__, *arguments))) is None:
             if len(self._remembered) >= _WORDS_REMEMBERED:
                 self._remembered.clear()
@@ -72,6 +107,7 @@ class Lexicon:
 
     @cached_property
     def totals(self) -> Counter[str]:
+        """How often training saw each roleset."""
         totals: Counter[str] = Counter()
         for rolesets in self.counts.values():
             totals.update(rolesets)
@@ -79,10 +115,15 @@ class Lexicon:
 
     @cached_property
     def lemma_totals(self) -> Counter[str]:
+        """How often training saw each lemma."""
         totals: Counter[str] = Counter()
         for roleset, count in self.totals.items():
             totals[self.lemmas[roleset]] += count
         return totals
+
+    @cached_property
+    def _inflections(self) -> Inflections:
+        return shared_inflections(tuple(self.paradigms.items()))
 
     @cached_property
     def _by_base(self) -> dict[str, dict[str, str]]:
@@ -94,17 +135,11 @@ class Lexicon:
         return dict(bases)
 
     @cached_property
-    def _edits(self) -> dict[str, Counter[Edit]]:
-        """For each word ending, how the training words that end so became their lemmas."""
-        edits: dict[str, Counter[Edit]] = defaultdict(Counter)
-        for word in sorted(self.counts):
-            for lemma in self._seen_lemmas(word):
-                shared = len(commonprefix([word, lemma]))  # noqa: RUF071 (words, not paths)
-                # Irregular forms teach nothing about other words.
-                if 2 * shared >= len(word):
-                    for length in range(len(word) - shared, min(_LONGEST_ENDING, len(word) - 1) + 1):
-                        edits[word[len(word) - length :]][word[shared:], lemma[shared:]] += 1
-        return dict(edits)
+    def _edits(self) -> Edits:
+        """The suffix rules of the stored verbs, or without any, of the training words."""
+        if self.paradigms:
+            return self._inflections.edits
+        return count_edits((word, lemma) for word in sorted(self.counts) for lemma in self._seen_lemmas(word))
 
     def _seen_lemmas(self, word: str) -> list[str]:
         return sorted({self.lemmas[roleset].lower() for roleset in self.counts.get(word, ())})
@@ -115,7 +150,7 @@ class Lexicon:
         The longest well-attested ending that leads to a known lemma decides; if none does, the longest.
         """
         guesses = []
-        for start in range(max(len(word) - _LONGEST_ENDING, 2), len(word)):
+        for start in range(max(len(word) - LONGEST_ENDING, 2), len(word)):
             edits = self._edits.get(word[start:])
             if edits and edits.total() >= _WORDS_BEHIND_AN_ENDING:
                 least = _LEAST_SHARE_OF_AN_EDIT * edits.total()
@@ -124,21 +159,33 @@ class Lexicon:
         return [*known, *guesses, []][0]
 
     def rolesets(self, word: str) -> dict[str, str]:
-        """The word's own rolesets, each with the parts of speech that the frame files give it."""
+        """The word's own rolesets, each with its parts of speech in the frame files and the word's inflection tags."""
         return self._once(self._find_rolesets, word)
 
     def _find_rolesets(self, word: str, as_unseen: bool = False) -> dict[str, str]:
         found = dict.fromkeys(() if as_unseen else self.counts.get(word, ()), "")
-        for base in [*([] if as_unseen else self._seen_lemmas(word)), *self._guessed_lemmas(word), word]:
-            for roleset, parts_of_speech in self._by_base.get(base, {}).items():
-                found[roleset] = "".join(sorted({*parts_of_speech, *found.get(roleset, "")}))
+        analyses = self._inflections.analyses.get(word, [])
+        listed = {lemma for lemma, _ in analyses}
+        related = [lemma for lemma in ([] if as_unseen else self._seen_lemmas(word)) if lemma not in listed]
+        own = [(base, "") for base in (*([] if analyses else self._guessed_lemmas(word)), word)] + analyses
+        for base, tag in [*((lemma, "") for lemma in related), *own]:
+            for roleset, parts in self._by_base.get(base, {}).items():
+                is_named = bool(self.paradigms) and (base, tag) in own and self.lemma(roleset) == base
+                # "gift" is a noun of give.01, which does not make "gifted" one of its verbs.
+                fits = not tag or not parts or ("n" if tag == PLURAL_FORM else "v") in parts
+                if fits or (is_named and tag != BASE_FORM):
+                    found[roleset] = "".join(sorted({*parts, *tag, *_OWN_LEMMA * is_named, *found.get(roleset, "")}))
+        if self.paradigms and not found and (usual := usual_spelling(word)) != word:
+            return self._find_rolesets(usual)
         return found
 
     def new_roleset(self, word: str) -> str:
-        """For a word with no candidate: the first sense of its own lemma."""
-        return [*self._guessed_lemmas(word), word][0] + (self.first_sense or "")
+        """Makes up a roleset for a word with no candidate: the first sense of the word's lemma."""
+        listed = [lemma for lemma, _ in self._inflections.analyses.get(word, [])]
+        return [*listed, *self._guessed_lemmas(word), word][0] + (self.first_sense or "")
 
     def lemma(self, roleset: str) -> str:
+        """The lemma of a roleset's predicates."""
         return self.lemmas.get(roleset) or roleset_words(roleset)[0]
 
     def describe(self, frame: Frame) -> None:
@@ -149,20 +196,43 @@ class Lexicon:
             # The frame files write ARG0 where some corpora write A0.
             argument.description = meanings.get(f"ARG{role[-1]}" if NUMBERED_ROLE.fullmatch(role) else role)
 
+    def coverage(self, word: str, guessed: bool) -> float:
+        """The probability that the word's right roleset is among its candidates, or is the guess if it has none."""
+        return self._coverages[None if guessed else _bucket(sum(self.counts.get(word, {}).values()))]
+
+    @cached_property
+    def _coverages(self) -> dict[int | None, float]:
+        """For each bucket of word counts, and for guesses: the coverage of training's predicates, each left out."""
+        right: Counter[int | None] = Counter()
+        tried: Counter[int | None] = Counter()
+        for word, counts in self.counts.items():
+            others = sum(counts.values()) - 1
+            for own, count in counts.items():
+                known = self._known_rolesets(word, own) if count == 1 else {own: ""}
+                kind = _bucket(others) if known else None
+                right[kind] += count * (own in (known or [self.new_roleset(word)]))
+                tried[kind] += count
+        # Without any evidence, a guess counts as even odds and a candidate as right.
+        return {kind: (right[kind] + (0.5 if kind is None else 1)) / (tried[kind] + 1) for kind in (None, *_BUCKETS)}
+
     # In training, `own` is the word's annotated roleset (None if it is no predicate). Its own occurrence is left
     # out of every count, so that training sees the counts as they will be for new text.
 
     def word_features(self, word: str, own: str | None = None) -> list[str]:
-        """Evidence on whether a word is a predicate. An unknown word has none, so its context alone decides.
+        """The features for whether a word is a predicate. An unknown word has none, so its context alone decides.
 
         How often a word was no predicate is left out: corpora skip some nouns, and the finder would learn their gaps.
         """
-        hits = sum(self.counts.get(word, {}).values()) - bool(own)
-        rolesets = self._find_rolesets(word, as_unseen=True) if own and not hits else self.rolesets(word)
-        known = {r: parts for r, parts in rolesets.items() if parts or self.totals[r] > (r == own)}
-        if not known:
+        if not (known := self._known_rolesets(word, own)):
             return []
+        hits = sum(self.counts.get(word, {}).values()) - bool(own)
         return [f"seen {_bucket(hits)}", *(f"is {p}" for p in sorted(set("".join(known.values()))))]
+
+    def _known_rolesets(self, word: str, own: str | None) -> dict[str, str]:
+        """The word's rolesets that the frame files list, or that training saw in another place."""
+        only_here = own and sum(self.counts.get(word, {}).values()) == 1
+        rolesets = self._find_rolesets(word, as_unseen=True) if only_here else self.rolesets(word)
+        return {r: parts for r, parts in rolesets.items() if parts.strip(_TAGS) or self.totals[r] > (r == own)}
 
     def candidates(self, words: Sequence[str], position: int, own: str | None = None) -> dict[str, Evidence]:
         """The rolesets that a predicate may have here."""
@@ -179,15 +249,19 @@ class Lexicon:
 
     def _candidates(self, word: str, present: tuple[tuple[str, int], ...], own: str | None) -> dict[str, Evidence]:
         """`present` has the word's particles that the sentence has, each with its distance if it follows closely."""
-        found, distances = {}, dict(present)
-        for roleset, parts_of_speech in self.rolesets(word).items():
+        found, distances, rolesets = {}, dict(present), self.rolesets(word)
+        # The frame files have some verbs only with a particle ("eke out"), which is still better than a guess.
+        only_phrasal = bool(self.paradigms) and all(roleset_words(roleset)[1:] for roleset in rolesets)
+        for roleset, parts in rolesets.items():
             particles = roleset_words(roleset)[1:]
             distance = distances.get(particles[0], 0) if particles else 0
             if not particles:
                 place = "none"
             elif distance:
                 place = str(_bucket(distance - 1))
-            elif roleset in self.counts.get(word, ()) and (particles[0] in word or particles[0] in distances):
+            elif (only_phrasal and not any(distances.values())) or (
+                roleset in self.counts.get(word, ()) and (particles[0] in word or particles[0] in distances)
+            ):
                 place = "elsewhere"
             else:
                 continue
@@ -197,34 +271,37 @@ class Lexicon:
                 f"particle {place}",
                 f"with word {_bucket(self.counts.get(word, {}).get(roleset, 0) - (roleset == own))}",
                 f"overall {_bucket(self.totals[roleset] - (roleset == own))}",
-                *(f"as {part}" for part in parts_of_speech),
+                *(f"as {part}" for part in parts),
             ]
-            found[roleset] = Evidence(features, distance)
+            found[roleset] = Evidence(features, distance, (BASE_FORM in parts) - (PAST_FORM in parts))
         return found
 
-    def feature_names(self) -> Iterator[str]:
-        """Every feature that has a learned vector, in the order of the rows."""
-        buckets = range(7)
+    def role_features(self, roleset: str) -> list[str]:
+        """What the frame files say of a roleset's numbered roles: which it has, their tags and defining words."""
+        return self._once(self._role_features, roleset)
+
+    def _role_features(self, roleset: str) -> list[str]:
+        features = ["described"] if roleset in self.functions else []
+        for role, function in self.functions.get(roleset, {}).items():
+            words = dict.fromkeys(re.findall("[a-z]+", self.descriptions[roleset][role].lower()))
+            features += [role, *(f"{role} {word}" for word in (function, *words))]
+        return features
+
+    # Format 1 stores no feature names, so the order in which these two give them must stay.
+
+    def _frequent_features(self) -> Iterator[str]:
         parts = sorted({part for rolesets in self.aliases.values() for part in "".join(rolesets.values())})
+        parts += _TAGS if self.paradigms else ""
         # A roleset seen once gets no vector, so that training also practises choosing one without.
         frequent = sorted(roleset for roleset, count in self.totals.items() if count > 1)
         yield from (f"{kind} {part}" for kind in ("is", "as") for part in parts)
-        yield from (f"{kind} {bucket}" for kind in ("seen", "with word", "overall", "particle") for bucket in buckets)
+        yield from (f"{kind} {bucket}" for kind in ("seen", "with word", "overall", "particle") for bucket in _BUCKETS)
         yield from ("particle none", "particle elsewhere")
         yield from (f"sense {sense}" for sense in sorted({r.rpartition(".")[2] for r in frequent if "." in r}))
         yield from (f"roleset {roleset}" for roleset in frequent)
+        if self.paradigms:
+            yield BEFORE_A_BASE_FORM
 
-    @cached_property
-    def role_features(self) -> dict[str, list[str]]:
-        """What the frame files say of each roleset's numbered roles: which it has, their tags and defining words."""
-        features = {}
-        for roleset, functions in self.functions.items():
-            features[roleset] = ["described"]
-            for role, function in functions.items():
-                words = dict.fromkeys(re.findall("[a-z]+", self.descriptions[roleset][role].lower()))
-                features[roleset] += [role, *(f"{role} {word}" for word in (function, *words))]
-        return features
-
-    def role_feature_names(self) -> list[str]:
-        counts = Counter(feature for features in self.role_features.values() for feature in features)
+    def _frequent_role_features(self) -> list[str]:
+        counts = Counter(feature for roleset in self.functions for feature in self._role_features(roleset))
         return sorted(feature for feature, count in counts.items() if count >= _ROLESETS_BEHIND_A_FEATURE)

@@ -20,10 +20,9 @@ _EXTRA = "extra"
 class RoleFeatures(Protocol):
     """What conditioning needs of the lexicon: features of each roleset's roles, and which of them have a vector."""
 
-    @property
-    def role_features(self) -> dict[str, list[str]]: ...
+    role_feature_names: list[str]
 
-    def role_feature_names(self) -> list[str]: ...
+    def role_features(self, roleset: str) -> list[str]: ...
 
 
 class IndicatorInput(nn.Module):
@@ -58,8 +57,9 @@ class PredicateInput(nn.Module):
         self.hidden = nn.Sequential(nn.Linear(word_size, hidden), nn.GELU(), nn.Dropout(shape.stack_dropout))
         self.word = nn.Linear(hidden, self.size)
         self.predicate = nn.Linear(hidden, 2 * self.size)
-        self.role_features = lexicon.role_features if shape.predicate_size else {}
-        self.features = FeatureVectors([_EXTRA, *lexicon.role_feature_names()], 2 * self.size)
+        # Without the predicate finder, labelling has no rolesets to look up.
+        self.lexicon = lexicon if shape.predicate_size else None
+        self.features = FeatureVectors([_EXTRA, *lexicon.role_feature_names], 2 * self.size)
         self.distance = nn.Embedding(2 * _FARTHEST + 1, self.size)
         # At first the distances say little but "before", "the predicate" and "after".
         sides = torch.randn(3, self.size)[torch.arange(-_FARTHEST, _FARTHEST + 1).sign()]
@@ -77,7 +77,7 @@ class PredicateInput(nn.Module):
         if self.training:
             draws = torch.rand(len(rolesets)).tolist()
             rolesets = [name if draw > _ROLESET_DROPOUT else None for name, draw in zip(rolesets, draws, strict=True)]
-        bags = [self.role_features.get(roleset or "", []) for roleset in rolesets]
+        bags = [self.lexicon.role_features(roleset) if self.lexicon and roleset else [] for roleset in rolesets]
         if any(extra):
             bags = [[*bag, _EXTRA] if marked else bag for bag, marked in zip(bags, extra, strict=True)]
         word = nn.functional.embedding(layout.words, words[:, : self.size])

@@ -13,6 +13,13 @@ class FeatureVectors(nn.Module):
         self.rows = {name: row for row, name in enumerate(names)}
         self.weight = nn.Parameter(0.02 * torch.randn(len(self.rows), size))
 
+    def extend(self, names: Iterable[str]) -> None:
+        """Adds a vector of zeros for each feature that has none. The other rows stay where they are."""
+        for name in names:
+            self.rows.setdefault(name, len(self.rows))
+        grown = nn.functional.pad(self.weight.detach(), (0, 0, 0, len(self.rows) - len(self.weight)))
+        self.weight = nn.Parameter(grown, self.weight.requires_grad)
+
     def forward(self, bags: list[list[str]]) -> Tensor:
         """[bags, size] the sum of each bag's vectors. A feature that has none is passed over."""
         rows = [[self.rows[feature] for feature in bag if feature in self.rows] for bag in bags]

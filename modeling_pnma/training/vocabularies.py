@@ -6,9 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataset_scripts.frame_files import Roleset
 
 from ..embedding.embedder import table_keys
+from ..network import PnmaNetwork
 from ..predicates.finder import sense_of
 from ..predicates.lexicon import Lexicon, lexicon_key, roleset_words
 from ..records import Sentence
+from ..roles.conditioning import PredicateInput
+from .english_forms import english_paradigms
 
 # In place of a part of speech.
 _SEEN_IN_AN_EXAMPLE = "e"
@@ -20,7 +23,9 @@ def frequent_keys(table: str, sentences: Sequence[Sentence]) -> list[str]:
     return sorted(key for key, count in counts.items() if count > 1)
 
 
-def build_lexicon(sentences: Sequence[Sentence], rolesets: Iterable[Roleset] = ()) -> Lexicon:
+def build_lexicon(sentences: Sequence[Sentence], rolesets: Iterable[Roleset] = (), language: str = "en") -> Lexicon:
+    """The lexicon of annotated sentences and frame files. An English one also gets inflected forms."""
+    is_english = language == "en"
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     lemmas: dict[str, Counter[str]] = defaultdict(Counter)
     endings: Counter[str] = Counter()
@@ -29,7 +34,9 @@ def build_lexicon(sentences: Sequence[Sentence], rolesets: Iterable[Roleset] = (
         for frame in sentence.frames:
             sense = sense_of(frame, sentence)
             counts[keys[frame.predicate]][sense] += 1
-            lemmas[sense][frame.lemma or roleset_words(sense)[0]] += 1
+            # PropBank's lemma column names the frame file, such as "liken" for like.01.
+            named = roleset_words(sense)[0]
+            lemmas[sense][named if is_english and frame.roleset and "." in sense else frame.lemma or named] += 1
             if frame.roleset:
                 endings["." + sense.rpartition(".")[2] if "." in sense else ""] += 1
 
@@ -51,7 +58,45 @@ def build_lexicon(sentences: Sequence[Sentence], rolesets: Iterable[Roleset] = (
         descriptions=descriptions,
         functions=functions,
         first_sense=endings.most_common(1)[0][0] if endings else None,
+        paradigms=english_paradigms(_nouns(aliases, counts)) if is_english else {},
     )
+
+
+def grow_lexicon(
+    model: PnmaNetwork, sentences: Sequence[Sentence], rolesets: Iterable[Roleset] = (), *, renew_lemmas: bool = False
+) -> None:
+    """Adds the words and rolesets of annotated sentences and frame files to a trained model, in place.
+
+    Features keep their vectors, and new ones start at zero. Of two counts the larger stays, so that a corpus is never
+    counted twice. `renew_lemmas` also takes over today's inflected forms and lemmas, after which the memory and the
+    lessons need `rename_lemmas`.
+    """
+    old, new = model.vocabulary.lexicon, build_lexicon(sentences, rolesets, model.config.language)
+    aliases = {alias: new.aliases.get(alias, {}) | old.aliases.get(alias, {}) for alias in old.aliases | new.aliases}
+    lemmas, paradigms = new.lemmas | old.lemmas, old.paradigms
+    if renew_lemmas and new.paradigms:
+        lemmas = {sense: roleset_words(sense)[0] if "." in sense else lemma for sense, lemma in lemmas.items()}
+        paradigms = english_paradigms(_nouns(aliases, old.counts | new.counts))
+    grown = Lexicon(
+        counts=old.counts
+        | {word: dict(Counter(old.counts.get(word)) | Counter(own)) for word, own in new.counts.items()},
+        lemmas=lemmas,
+        aliases=aliases,
+        descriptions=new.descriptions | old.descriptions,
+        functions=new.functions | old.functions,
+        first_sense=old.first_sense if old.counts else new.first_sense,
+        paradigms=paradigms,
+    )
+    old.take_over(grown)
+    if model.predicate_finder is not None:
+        model.predicate_finder.features.extend(old.feature_names)
+    if isinstance(model.conditioning, PredicateInput):
+        model.conditioning.features.extend(old.role_feature_names)
+
+
+def _nouns(aliases: dict[str, dict[str, str]], trained: Iterable[str]) -> set[str]:
+    """The words whose plurals are worth storing."""
+    return {alias for alias, own in aliases.items() if "n" in "".join(own.values())}.union(trained)
 
 
 def _forms_in_examples(roleset: Roleset) -> list[tuple[str, str]]:
