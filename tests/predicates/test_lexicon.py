@@ -5,7 +5,8 @@ from modeling_pnma import Frame, Sentence
 from modeling_pnma.training.vocabularies import build_lexicon
 
 REGULAR = ["create", "locate", "rotate", "donate", "relate", "operate", "dictate"]
-SEEN = {f"{lemma}d": f"{lemma}.01" for lemma in REGULAR} | {"left": "leave.11", "found": "find.01", "turn": "turn.01"}
+SEEN = {f"{lemma}d": f"{lemma}.01" for lemma in REGULAR} | {"found": "find.01", "turn": "turn.01"}
+SEEN |= {"left": "leave.11", "lft": "leave.11"}
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +48,7 @@ def test_an_unknown_word_gets_the_first_sense_of_its_own_lemma(lexicon):
 
 def test_training_leaves_a_words_own_occurrence_out_of_its_features(lexicon):
     assert lexicon.word_features("found")[0] == "seen 1" and lexicon.word_features("found", "find.01") == []
-    assert lexicon.word_features("left", "leave.11") == [], "only its own occurrence ties it to a lemma"
+    assert lexicon.word_features("lft", "leave.11") == [], "only its own occurrence ties it to a lemma"
     assert "with word 0" in lexicon.candidates(["left"], 0, "leave.11")["leave.11"].features
 
 
