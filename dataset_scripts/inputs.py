@@ -116,7 +116,7 @@ def _expand(name: str, wanted: re.Pattern[str]) -> list[str]:
 def _files_in(folder: Path, wanted: re.Pattern[str]) -> list[str]:
     found = glob.glob("**", root_dir=folder, recursive=True)  # noqa: PTH207 (Path.glob would take hidden files too)
     files = sorted(path for name in found if not (path := folder / name).is_dir())
-    corpora = [path for path in files if wanted.fullmatch(path.name) and not _is_filled_skeleton(path)]
+    corpora = [path for path in files if wanted.fullmatch(path.name) and not _has_better_copy(path)]
     if not corpora:
         raise PnmaError(f"{folder}: no file in this folder is named like a corpus; name the files, or give a glob")
     if others := sorted(set(files) - set(corpora)):
@@ -124,9 +124,10 @@ def _files_in(folder: Path, wanted: re.Pattern[str]) -> list[str]:
     return [str(path) for path in corpora]
 
 
-def _is_filled_skeleton(path: Path) -> bool:
-    """The scripts of CoNLL-2012 and PropBank write each filled file beside its skeleton."""
-    return path.name.endswith("_skel") and path.with_name(path.name.removesuffix("skel") + "conll").exists()
+def _has_better_copy(path: Path) -> bool:
+    """CoNLL-2012 and PropBank put each filled file beside its skeleton, and each gold parse beside an automatic one."""
+    copies = {re.sub("_skel$", "_conll", path.name), re.sub("auto_(?=conll$|skel$)", "gold_", path.name)}
+    return any(path.with_name(name).exists() for name in copies - {path.name})
 
 
 def _partner(path: str, own: str, other: str) -> str | None:

@@ -12,7 +12,8 @@ from .formats.columns import ColumnFormat, kept_block
 from .formats.jsonl import other_fields
 
 # What these columns say is in the record itself.
-_IN_RECORD = {"id", "index", "word", "lemma", "pos", "target", "sense", "roleset", "predicate flag"}
+_IN_RECORD = {"id", "index", "number", "word", "lemma", "pos", "target", "sense", "roleset", "predicate flag"}
+_ROLE_LISTS = {"heads": "argument heads", "spans": "argument spans"}
 
 
 def left_behind(sentence: Sentence, format: str) -> set[str]:
@@ -33,7 +34,9 @@ def _lost_from_file(sentence: Sentence, writer: ColumnFormat | None) -> Iterator
     block = kept_block(sentence)
     if block is None:
         return
-    held = _IN_RECORD.union(writer.names_for(sentence) if writer else ())
+    if block.is_damaged:
+        yield "the annotation of damaged sentences"
+    held = _IN_RECORD.union([_ROLE_LISTS[sentence.style]], writer.names_for(sentence) if writer else ())
     for name, column in block.columns.items():
         if name not in held and not is_blank(column) and list(column) not in (sentence.lemmas, sentence.pos):
             yield name

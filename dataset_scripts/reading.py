@@ -61,6 +61,8 @@ def require_words(sentence: Sentence) -> None:
         return
     if sentence.origin is not None and sentence.origin.format == Conll2005.name:
         cause = "the propositions have no words; put a .words file of the same name beside the .props file"
+    elif sentence.origin is not None and sentence.origin.format.startswith("up2"):
+        cause = "a stand-off skeleton without words; merge it with its Universal Dependencies treebank first"
     else:
         cause = f"an unfilled skeleton, with {MISSING_WORD} for every word; fill in the words first"
     raise PnmaError(f"{sentence.place(1)}: {cause}")

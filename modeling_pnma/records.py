@@ -16,6 +16,8 @@ from .schema.fields import check_sentence_fields, frame_from_dict
 from .views.allennlp import to_allennlp
 from .views.html import sentences_html
 
+_LEFT_OUT: Any = None
+
 
 @dataclass(slots=True)
 class Origin:
@@ -50,10 +52,11 @@ class Sentence:
     """Words with their frames, in the order of their predicates."""
 
     words: list[str]
-    frames: list[Frame] = field(default_factory=list)
+    frames: list[Frame] = _LEFT_OUT
     style: Style = "spans"
     # Which of the predicates have frames: all, some (a frame file's example), or none because nobody looked.
-    coverage: Coverage = "full"
+    # Left out, it is "full" if frames are given, even an empty list of them, and otherwise "none".
+    coverage: Coverage = _LEFT_OUT
     lemmas: list[str] | None = None
     pos: list[str] | None = None
     # For raw text: each word's characters in the whole input, and the input from the first word to the last.
@@ -66,6 +69,10 @@ class Sentence:
     notice: str | None = None
 
     def __post_init__(self) -> None:
+        if self.coverage is _LEFT_OUT:
+            self.coverage = "full" if self.frames is not _LEFT_OUT else "partial" if self.non_predicates else "none"
+        if self.frames is _LEFT_OUT:
+            self.frames = []
         for frame in self.frames:
             for argument in frame.arguments:
                 argument.text = self.text_of(*argument.words)

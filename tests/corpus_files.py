@@ -8,11 +8,14 @@ from dataset_scripts import read_sentences, write_sentences
 FIXTURES = Path(__file__).parent / "fixtures"
 SAMPLES = {
     "conll2005": FIXTURES / "bakery.conll05",
+    "conll2008": FIXTURES / "bakery.conll08",
     "conll2009": FIXTURES / "bakery.conll09",
     "conll2012": FIXTURES / "bakery.v4_gold_conll",
     "propbank": FIXTURES / "bakery.gold_conll",
     "up-english": FIXTURES / "bakery-english.conllu",
     "up": FIXTURES / "bakery-german.conllu",
+    "up2": FIXTURES / "bakery.conllup",
+    "up2-spans": FIXTURES / "bakery-spans.conllup",
     "jsonl": FIXTURES / "bakery.jsonl",
     "brackets": FIXTURES / "bakery.txt",
 }

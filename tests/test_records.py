@@ -76,3 +76,18 @@ def test_non_predicates():
     for positions, cause in [([1], "has a frame"), ([9], "not among the 9 words")]:
         with pytest.raises(PnmaError, match=cause):
             Sentence.from_dict(record().to_dict() | {"non_predicates": positions})
+
+
+def test_words_alone_are_not_annotated():
+    assert [s.coverage for s in (Sentence(["Go"]), Sentence(["Go"], []), Sentence(["Go"], coverage="full"))] == [
+        "none",
+        "full",
+        "full",
+    ]
+    assert Sentence(["Go"], non_predicates=[0]).coverage == "partial"
+    assert Sentence(["Go"]) == Sentence.from_dict({"words": ["Go"]})
+
+
+def test_the_model_finds_the_predicates_of_words_alone(model):
+    [sentence] = model.label_sentences([Sentence(["Kim", "sold", "two", "loaves", "."])])
+    assert sentence.predicates == [1]

@@ -7,21 +7,26 @@ from modeling_pnma.errors import PnmaError
 from .brackets import Brackets
 from .columns import ColumnFormat
 from .conll2005 import Conll2005, Props, Words
+from .conll2008 import Conll2008
 from .conll2009 import Conll2009
 from .conll2012 import Conll2012
 from .jsonl import JsonLines
 from .propbank import PropBank
 from .universal import UniversalEnglish, UniversalProjected
+from .universal_plus import UniversalPlus, UniversalPlusSpans
 
 Format = ColumnFormat | JsonLines | Brackets
 
 _WHOLE: list[Format] = [
     Conll2005(),
+    Conll2008(),
     Conll2009(),
     Conll2012(),
     PropBank(),
     UniversalEnglish(),
     UniversalProjected(),
+    UniversalPlus(),
+    UniversalPlusSpans(),
     JsonLines(),
     Brackets(),
 ]

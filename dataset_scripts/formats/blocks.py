@@ -30,6 +30,11 @@ class Block:
     # Every column but the role columns, by name. The format fills this in.
     columns: dict[str, Column] = field(default_factory=dict)
 
+    # Whether a CoNLL-2005 file numbers its words.
+    is_numbered: bool = False
+    # Whether the annotation was damaged in an official release, and was left out.
+    is_damaged: bool = False
+
     def transpose(self, least_width: int) -> list[Column]:
         try:
             columns: list[Column] = list(zip(*self.rows, strict=True))

@@ -9,8 +9,10 @@ from modeling_pnma.errors import PnmaError, SentenceError
 from modeling_pnma.records import Sentence
 from modeling_pnma.text.brackets import BRACKET_FORMAT, bracket_lines, read_bracket_lines
 
+from .checks import PROPBANK_ROLE
+
 # Prose has "[Note: ...]" and "[1]" too, so only PropBank's own labels count.
-_EVIDENCE = re.compile(r"\[ ?(?:(?:not )?V(?: [^\s\[\]]+)?|(?:[CR]-)?A(?:RG)?(?:\d|M-[A-Z]+)) ?:|\[complete\]\s*$")
+_EVIDENCE = re.compile(rf"\[ ?(?:not V|V [^\s\[\]]+|{PROPBANK_ROLE}) ?:|\[complete\]\s*$")
 
 
 @dataclass(frozen=True)

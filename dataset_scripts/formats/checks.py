@@ -5,3 +5,5 @@ import re
 MISSING_WORD = "[WORD]"
 ROLE_CHARACTER = r"[^\s\x00-\x1f()*|]"
 ROLE = re.compile(rf"(?![_-]\Z){ROLE_CHARACTER}+")
+# The labels that show a file to hold semantic roles. Once a format is known, any `ROLE` is read.
+PROPBANK_ROLE = r"(?:[CR]-)?(?:V|A(?:RG|rg)?(?:\d|M-[A-Z]+))"

@@ -23,7 +23,7 @@ class ColumnFormat:
 
     name: ClassVar[str]
     style: ClassVar[Style] = "spans"
-    column_names: ClassVar[tuple[str, ...]]
+    column_names: tuple[str, ...]
     # The columns that `annotation_columns` writes from the frames.
     annotation_names: ClassVar[tuple[str, ...]]
     names_after_roles: ClassVar[tuple[str, ...]] = ()
@@ -36,6 +36,10 @@ class ColumnFormat:
 
     def fits(self, row: Row) -> bool:
         """Whether a row has this format's shape."""
+        raise NotImplementedError
+
+    def is_evident(self, rows: list[Row]) -> bool:
+        """Whether rows that fit hold something that prose and tables do not."""
         raise NotImplementedError
 
     def name_columns(self, block: Block) -> list[Column]:
@@ -85,7 +89,7 @@ class ColumnFormat:
         frames = self.find_predicates(columns)
         if role_columns:
             read_role_columns(frames, role_columns, self.style)
-        is_annotated = bool(role_columns) or (not frames and self._can_mark_predicates(columns))
+        is_annotated = self.is_annotated(columns, frames, role_columns)
         if _says_not_annotated(block.asides):
             if any(frame.arguments for frame in frames):
                 raise SentenceError(f"the sentence has roles, but {NOT_ANNOTATED!r} says not; remove that comment")
@@ -100,6 +104,10 @@ class ColumnFormat:
             pos=_if_filled(columns.get("pos"), words, []) or _if_filled(columns.get("upos"), words, []),
             origin=Origin(path, block.line_numbers[0], self.name, block),
         )
+
+    def is_annotated(self, columns: dict[str, Column], frames: list[Frame], role_columns: list[Column]) -> bool:
+        """False for input that is yet to be labelled, whether or not it marks its predicates."""
+        return bool(role_columns) or (not frames and self._can_mark_predicates(columns))
 
     def _can_mark_predicates(self, names: Collection[str]) -> bool:
         return any(name in names for name in self.annotation_names)
@@ -149,8 +157,12 @@ class ColumnFormat:
         asides = self.asides_for(sentence)
         if sentence.coverage != "none":
             return [aside for aside in asides if not _says_not_annotated([aside])]
-        is_test_input = self.own_block(sentence) and sentence.frames
-        looks_annotated = not is_test_input and self._can_mark_predicates(self.names_for(sentence))
+        block = self.own_block(sentence)
+        if block is None:
+            looks_annotated = self._can_mark_predicates(self.names_for(sentence))
+        else:
+            columns: dict[str, Column] = dict.fromkeys(self.names_for(sentence), (self.blank,))
+            looks_annotated = self.is_annotated(columns | block.columns, sentence.frames, [])
         if looks_annotated and self.has_comments and not _says_not_annotated(asides):
             return [(0, NOT_ANNOTATED), *asides]
         return asides

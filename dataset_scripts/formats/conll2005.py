@@ -1,15 +1,18 @@
-"""CoNLL-2005: words, any syntax columns, an optional sense, the target, then the roles. Or words and props apart."""
+"""CoNLL-2005: words, any syntax columns, an optional sense, the target, then the roles. Or words and props apart.
+
+Some corpora, such as PropBank-Br, number the words in a column before them.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 
 from modeling_pnma.errors import PnmaError, SentenceError
 from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row, faults_located
-from .checks import MISSING_WORD
+from .checks import MISSING_WORD, PROPBANK_ROLE
 from .columns import ColumnFormat
 from .propbank import starts_with_document
 from .rolesets import join_roleset, lemma_cell, predicate_column, split_roleset
@@ -17,6 +20,10 @@ from .spans import is_bracket
 
 # Narrow, because nothing else tells a sense column from a POS column.
 _SENSE = re.compile(r"\d+|XX|YY|LV|ER|DP")
+# A bracket that opens a role or a common phrase.
+_KNOWN_OPENING = re.compile(rf"\((?:{PROPBANK_ROLE}|TOP|S|[NVP]P)[*(]")
+# So many sentences decide whether a file numbers its words, since any one may consist of numbers.
+_SENTENCES_SAMPLED = 20
 
 
 class Conll2005(ColumnFormat):
@@ -31,8 +38,17 @@ class Conll2005(ColumnFormat):
         is_numbered = len(row) >= 10 and row[0].isdecimal()
         return is_bracket(row[-1]) or (row[-1] == "-" and not is_numbered)
 
+    def is_evident(self, rows: list[Row]) -> bool:
+        return any(_KNOWN_OPENING.match(cell) and is_bracket(cell) for row in rows for cell in row[1:])
+
+    def read(self, lines: Iterable[str], path: str) -> Iterator[Sentence]:
+        return self.parse_blocks(_noting_numbers(self.blocks(lines)), path)
+
     def name_columns(self, block: Block) -> list[Column]:
-        columns = block.transpose(1)
+        columns = block.transpose(1 + block.is_numbered)
+        if block.is_numbered and (row := _first_misnumbered(block)) is not None:
+            raise SentenceError(f"the line begins with {columns[0][row]!r}, where the next word's number is due", row)
+        named = {"number": columns.pop(0)} if block.is_numbered else {}
         # Syntax columns have brackets too, so the target is found from the right.
         target_at = len(columns) - 1
         while target_at > 0 and any(map(is_bracket, columns[target_at])):
@@ -41,14 +57,16 @@ class Conll2005(ColumnFormat):
         for row, cell in enumerate(targets):
             if cell.startswith("(") or is_bracket(cell):
                 raise SentenceError(f"{cell!r} stands where a predicate's lemma or - belongs", row)
-        named = {"word": columns[0]} if target_at > 0 else {}
+        named |= {"word": columns[0]} if target_at > 0 else {}
         for index, column in enumerate(columns[1:target_at], 1):
             if index == target_at - 1 and _holds_senses(column, targets):
                 named["sense"] = column
+            elif block.is_numbered and index == 1 < target_at - 2 and _holds_lemmas(column, columns[2]):
+                named["lemma"] = column
             elif "pos" not in named and not any("*" in cell for cell in column):
                 named["pos"] = column
             else:
-                named[f"column {index + 1}"] = column
+                named[f"column {index + 1 + block.is_numbered}"] = column
         block.columns = named | {"target": targets}
         return columns[target_at + 1 :]
 
@@ -125,6 +143,28 @@ class Words(Conll2005):
 
     def role_columns(self, sentence: Sentence) -> list[Column]:
         return []
+
+
+def _noting_numbers(blocks: Iterator[Block]) -> Iterator[Block]:
+    """The blocks, each told whether the file's first column numbers the words."""
+    sample = list(islice(blocks, _SENTENCES_SAMPLED))
+    rows = [row for block in sample for row in block.rows if len(row) > 1]
+    starts_counting = any(len(block.rows) > 1 and _first_misnumbered(block) not in (0, 1) for block in sample)
+    is_numbered = starts_counting and sum(row[0].isdecimal() for row in rows) > 0.9 * len(rows)
+    for block in chain(sample, blocks):
+        block.is_numbered = is_numbered
+        yield block
+
+
+def _first_misnumbered(block: Block) -> int | None:
+    """The first row that does not count on, from 0 or from 1."""
+    first = int(block.rows[0][0] != "0")
+    return next((index for index, row in enumerate(block.rows) if row[0] != str(first + index)), None)
+
+
+def _holds_lemmas(column: Column, following: Column) -> bool:
+    """Whether a column has small letters, unlike a POS tag, and is followed by one that can hold the tags."""
+    return any(cell != cell.upper() for cell in column) and not any("*" in cell for cell in following)
 
 
 def _check_one_word_a_line(block: Block) -> None:

@@ -15,6 +15,6 @@ class Conll2009(DependencyFormat):
     def fits(self, row: Row) -> bool:
         if len(row) < self.least_width or not row[0].isdecimal() or row[6].isdecimal():
             return False
-        if len(row) == self.least_width:
-            return row[8].isdecimal() or row[9].isdecimal()
-        return is_head(row[8]) and is_head(row[9]) and row[12] in FLAGS
+        if not (is_head(row[8]) and is_head(row[9])):
+            return False
+        return row[12] in FLAGS if len(row) > self.least_width else row[8].isdecimal() or row[9].isdecimal()

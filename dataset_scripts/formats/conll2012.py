@@ -9,7 +9,7 @@ from modeling_pnma.records import Sentence
 
 from .blocks import Block, Column, Row
 from .columns import kept_block
-from .propbank import PropBank, starts_with_document
+from .propbank import UNANNOTATED_PART, PropBank, starts_with_document
 from .rolesets import join_roleset, predicate_column, split_roleset
 from .spans import is_bracket
 
@@ -35,6 +35,10 @@ class Conll2012(PropBank):
             if "*" in cell:
                 raise SentenceError(f"the last column holds {cell}, where coreference or - belongs", row)
         return role_columns
+
+    def is_annotated(self, columns: dict[str, Column], frames: list[Frame], role_columns: list[Column]) -> bool:
+        has_no_propositions = columns["part"][0] == UNANNOTATED_PART and not role_columns
+        return not has_no_propositions and super().is_annotated(columns, frames, role_columns)
 
     def words_of(self, columns: dict[str, Column]) -> list[str]:
         return [_UNESCAPED.get(word, word) for word in columns["word"]]

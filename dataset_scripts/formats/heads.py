@@ -20,7 +20,7 @@ def read_heads(column: Column) -> list[Argument]:
         if cell in BLANKS:
             continue
         for role in cell.split("|"):
-            if not ROLE.fullmatch(role):
+            if not ROLE.fullmatch(role) or role.rpartition(":")[2][:1].isdecimal():  # A0:1 is from another layout
                 raise SentenceError(f"{cell!r} stands where a role such as A0, A0|A1 or _ belongs", index)
             if role == VERB and verb is not None and verb.words[1] == index:
                 verb.words = (verb.words[0], index + 1)

@@ -20,7 +20,7 @@ def read_role_columns(frames: Sequence[Frame], columns: Sequence[Column], style:
     read = read_brackets if style == "spans" else read_heads
     for frame, column in zip(frames, columns, strict=True):
         frame.arguments = read(column)
-        _take_out_verb(frame)
+        normalise_arguments(frame)
     _check_order(frames)
 
 
@@ -32,7 +32,9 @@ def _check_order(frames: Sequence[Frame]) -> None:
             raise SentenceError("the role columns are not in the order of their predicates", frame.verb_range[0])
 
 
-def _take_out_verb(frame: Frame) -> None:
+def normalise_arguments(frame: Frame) -> None:
+    """Leaves a frame as the record has it: `V` is no argument, and no argument stands twice."""
+    frame.arguments = list({(span.role, span.words): span for span in frame.arguments}.values())
     verbs = [span for span in frame.arguments if span.role == VERB]
     if not verbs:
         return
@@ -44,13 +46,18 @@ def _take_out_verb(frame: Frame) -> None:
         further_piece.role = f"C-{VERB}"
 
 
+def check_role(role: str, row: int = 0) -> str:
+    if not ROLE.fullmatch(role):
+        raise SentenceError(f"a column cannot hold the role {role!r}", row)
+    return role
+
+
 def write_role_columns(sentence: Sentence, style: Style, marks_verb: bool) -> list[Column]:
     write = write_brackets if style == "spans" else write_heads
     columns: list[Column] = []
     for frame in sorted(sentence.frames, key=lambda frame: frame.predicate):
         for argument in frame.arguments:
-            if not ROLE.fullmatch(argument.role):
-                raise SentenceError(f"a column cannot hold the role {argument.role!r}")
+            check_role(argument.role)
         verb = [Argument(VERB, frame.verb_range)] if marks_verb else []
         columns.append(write([*frame.arguments, *verb], len(sentence.words)))
     return columns

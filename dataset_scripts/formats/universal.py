@@ -8,13 +8,15 @@ from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
 from .blocks import Aside, Block, Column, Row
+from .checks import PROPBANK_ROLE
 from .columns import kept_block
-from .dependency import FLAGS, IS_PREDICATE, DependencyFormat, is_head
+from .dependency import FLAGS, IS_PREDICATE, ROLESET, DependencyFormat, is_head
 from .heads import BLANKS
-from .rolesets import predicate_column, read_roleset, roleset_cell
 
 _SHARED_NAMES = ("id", "word", "lemma", "upos", "pos", "features", "head", "relation")
 _RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
+_FINNISH_PROPBANK = re.compile(r"\bPBSENSE=|\d:PBArg")
+_ROLE_WITH_NUMBER = re.compile(rf"(?:^|[|=])(?:{PROPBANK_ROLE}:\d|\d+:{PROPBANK_ROLE}(?:$|\|))")
 
 
 class Universal(DependencyFormat):
@@ -30,7 +32,7 @@ class Universal(DependencyFormat):
         return super().name_columns(block)
 
     def _set_aside_ranges_and_empty_nodes(self, block: Block) -> None:
-        width = len(self.column_names) - len(self.annotation_names)
+        width = sum(name not in self.annotation_names for name in self.column_names)
         asides: list[Aside] = []
         word_rows: list[int] = []
         for index, row in enumerate([*block.rows, None]):
@@ -69,13 +71,9 @@ class UniversalEnglish(Universal):
     def find_predicates(self, columns: dict[str, Column]) -> list[Frame]:
         if IS_PREDICATE in (cells := columns["enhanced dependencies"]):
             raise SentenceError("Y in column 9 belongs to the format up, not up-english", cells.index(IS_PREDICATE))
-        frames = super().find_predicates(columns)
-        for frame in frames:
-            frame.roleset = frame.roleset and read_roleset(frame.roleset)
-        return frames
-
-    def annotation_columns(self, sentence: Sentence) -> dict[str, Column]:
-        return {"roleset": predicate_column(sentence, "_", roleset_cell)}
+        if "roleset" not in columns:
+            _refuse_roles_in_other_columns(columns["enhanced dependencies"], columns["miscellany"])
+        return super().find_predicates(columns)
 
 
 class UniversalProjected(Universal):
@@ -84,3 +82,21 @@ class UniversalProjected(Universal):
 
     def fits(self, row: Row) -> bool:
         return super().fits(row) and row[8] in FLAGS and (row[8] == IS_PREDICATE or row[9] in BLANKS)
+
+
+def _refuse_roles_in_other_columns(dependencies: Column, miscellany: Column) -> None:
+    """Some corpora put their roles in CoNLL-U's own columns, and must not pass as not annotated."""
+    for index, cells in enumerate(zip(dependencies, miscellany, strict=True)):
+        for cell in cells:
+            if _FINNISH_PROPBANK.search(cell):
+                raise SentenceError(
+                    f"{cell!r}: the Finnish PropBank's layout, with roles in DEPS and MISC, is not read; convert it "
+                    "to conll2009, or use the Finnish part of Universal Propositions",
+                    index,
+                )
+            if _ROLE_WITH_NUMBER.search(cell) or ROLESET.fullmatch(cell):
+                raise SentenceError(
+                    f"{cell!r} looks like a role or roleset, in a column that plain CoNLL-U has for something else; "
+                    "Universal Propositions 2.0 needs its line '# global.columns = ...'",
+                    index,
+                )

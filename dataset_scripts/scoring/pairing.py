@@ -25,11 +25,10 @@ def pair_sentences(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iter
 
 
 def frames_to_score(gold: Sentence, system: Sentence) -> tuple[FramesByPredicate, FramesByPredicate]:
-    """Where gold annotates only some predicates, it says nothing about the system's other frames."""
+    """The frames of both sides by predicate. Where gold is partial, only the words that it speaks of count."""
     expected = {frame.predicate: frame for frame in gold.frames}
-    found = {
-        frame.predicate: frame for frame in system.frames if gold.coverage == "full" or frame.predicate in expected
-    }
+    judged = {*expected, *gold.non_predicates}
+    found = {frame.predicate: frame for frame in system.frames if gold.coverage == "full" or frame.predicate in judged}
     return expected, found
 
 

@@ -34,7 +34,7 @@ WORDS = [
 ROLES = ["A0", "ARG1", "ARGM-TMP", "C-V", "R-A0"]
 BY_STYLE = {
     "spans": ["conll2005", "conll2012", "propbank", "jsonl"],
-    "heads": ["conll2009", "up", "up-english", "jsonl"],
+    "heads": ["conll2008", "conll2009", "up", "up-english", "up2", "jsonl"],
 }
 
 

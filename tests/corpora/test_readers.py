@@ -101,7 +101,7 @@ def test_plain_conllu(tmp_path):
 
 
 def test_blank_role_columns(tmp_path):
-    [sentence] = read_text(tmp_path, "Dough - *\nrose rise *\n")
+    [sentence] = read_text(tmp_path, "Dough - *\nrose rise *\n", "conll2005")
     assert [(frame.predicate, frame.arguments) for frame in sentence.frames] == [(1, [])]
 
 
@@ -193,7 +193,8 @@ def test_an_ambiguous_file_is_not_guessed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("given", "named"), [(a, b) for a in FORMATS for b in FORMATS if b not in (a, "conll2005", "brackets")]
+    ("given", "named"),
+    [(a, b) for a in FORMATS for b in FORMATS if b not in (a, f"{a}-spans", "conll2005", "brackets")],
 )
 def test_naming_the_wrong_format_is_an_error(given, named):
     with pytest.raises(PnmaError, match=r":\d+: "):
@@ -201,5 +202,5 @@ def test_naming_the_wrong_format_is_an_error(given, named):
 
 
 def test_an_unknown_format_name_lists_the_known():
-    with pytest.raises(PnmaError, match="conll2005, conll2009"):
+    with pytest.raises(PnmaError, match="conll2005, conll2008, conll2009"):
         read_sentences(SAMPLES["up"], "conll")

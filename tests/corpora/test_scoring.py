@@ -169,3 +169,9 @@ def test_bootstrap_is_seeded_and_two_sided():
     assert (backward.difference, backward.p_value) == (-forward.difference, forward.p_value)
     same = paired_bootstrap(gold, first, first, samples=300)
     assert (same.interval, same.p_value) == ((0, 0), 1)
+
+
+def test_a_frame_on_a_word_that_gold_calls_no_predicate_is_wrong():
+    gold = Sentence(list("abcd"), [Frame(0)], coverage="partial", non_predicates=[1])
+    system = Sentence(list("abcd"), [Frame(0), *(Frame(at, None, [Argument("A0", (3, 4))]) for at in (1, 2))])
+    assert score([gold], [system]).to_dict()["spurious_arguments"] == 1

@@ -5,7 +5,7 @@ from corpus_files import COLUMN_FORMATS, cells, read_text, roles, sample, sample
 
 from modeling_pnma import Argument, Frame, PnmaError, Sentence
 
-HEAD_FORMATS = ["conll2009", "up", "up-english"]
+HEAD_FORMATS = ["conll2008", "conll2009", "up", "up-english", "up2"]
 
 
 def style_of(format):
@@ -112,7 +112,7 @@ def test_what_a_column_cannot_hold_is_refused(format):
 @pytest.mark.parametrize("format", COLUMN_FORMATS)
 def test_a_space_in_a_word_needs_a_format_with_tabs(format, tmp_path):
     sentence = she_left(format, "New York")
-    if format in HEAD_FORMATS:
+    if format in [*HEAD_FORMATS, "up2-spans"]:
         assert read_text(tmp_path, written([sentence], format))[0].words == sentence.words
     else:
         with pytest.raises(PnmaError, match="cannot hold 'New York'"):
