@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from functools import cache
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, TextIO, cast
 
@@ -15,6 +15,7 @@ from dataset_scripts import OUTPUT_FORMATS, write_sentences
 from dataset_scripts.formats.jsonl import cell_text, other_fields
 from dataset_scripts.inputs import Source
 
+from ..allennlp import allennlp_result, too_long_for_a_result
 from ..errors import PnmaError
 from ..output.files import is_stream, open_binary_output, open_output
 from ..records import Sentence
@@ -124,7 +125,7 @@ class Output(NamedTuple):
         elif self.format == "html":
             text.writelines(html_page(sentences))
         elif self.format == "allennlp":
-            _write_json((sentence.to_allennlp() for sentence in sentences), text, as_array=False)
+            _write_json(_allennlp_lines(sentences, model, report), text, as_array=False)
         elif self.format == "json":
             _write_json((sentence.to_dict() | other_fields(sentence) for sentence in sentences), text, as_array=True)
         elif self.format in _TABLES:
@@ -178,6 +179,31 @@ def _parquet_types(path: str) -> dict[str, Any]:
         return {}
     with Path(path).open("rb") as file:
         return {field.name: field.type for field in pyarrow.parquet.read_schema(file)}
+
+
+def _allennlp_lines(
+    sentences: Iterable[Sentence], model: "PnmaModel", report: Callable[[PnmaError], None]
+) -> Iterator[dict[str, Any]]:
+    """One result for each input record, so that line n of a file's output answers its record n."""
+    expected: dict[str, int] = {}
+    # A sentence that names no record stands alone.
+    for (path, record), group in groupby(enumerate(sentences), key=lambda pair: _record_of(*pair)):
+        text = [sentence for _, sentence in group]
+        origin = text[0].origin
+        if path is not None:
+            # In a text file, no sentence starts on a blank line.
+            for skipped in range(expected.get(path, 0), record):
+                yield allennlp_result([], model) | {"source": path, "record": skipped}
+            expected = {path: record + 1}
+        if cause := too_long_for_a_result(text):
+            report(PnmaError(f"{text[0].place(record + 1)}: {cause}"))
+            text = [replace(sentence, frames=[], coverage="none") for sentence in text]
+        yield allennlp_result(text, model) | (origin.columns(("verbs", "words")) if origin else {})
+
+
+def _record_of(number: int, sentence: Sentence) -> tuple[str | None, int]:
+    origin = sentence.origin
+    return (origin.path, origin.record) if origin and origin.record is not None else (None, number)
 
 
 def _write_json(objects: Iterable[dict[str, Any]], stream: IO[str], as_array: bool) -> None:

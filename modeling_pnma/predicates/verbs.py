@@ -1,7 +1,7 @@
 """Which of an English sentence's predicates are verbs, for programs that expect no nouns and adjectives.
 
-The lexicon says which parts of speech a word can have in its sense. Where it can have two, the frame's own arguments and
-the neighbouring words decide.
+The lexicon says which parts of speech a word can have. Where it can have two, the frame's own arguments and the
+neighbouring words decide.
 """
 
 import re
@@ -32,7 +32,9 @@ _PREPOSITIONS = _words(
 _OBJECT_OPENERS = _BEFORE_NOUNS | _words("me us him her them it this these those you up out")
 _FORMS_OF_BE = _words("am is are was were be been being 'm 're 's")
 _LINKING_VERBS = _words("get gets got getting feel feels felt seem seems look looks become became stay keep so too")
-_NOUN_OR_ADJECTIVE_ENDING = re.compile(r"..(?:(?:ion|ment|ness|ity|ance|ence|ism|ship)s?|ities|ous|ful|able|ible|ic|al)$")
+_NOUN_OR_ADJECTIVE_ENDING = re.compile(
+    r"..(?:(?:ion|ment|ness|ity|ance|ence|ism|ship)s?|ities|ous|ful|able|ible|ic|al)$"
+)
 
 
 def verb_frames(sentence: Sentence, lexicon: Lexicon) -> Sentence:

@@ -1,0 +1,61 @@
+"""A table in Python's memory, taken apart into its texts and the user's own columns."""
+
+from collections.abc import Container, Iterable, Mapping
+from typing import Any
+
+from ..errors import PnmaError
+from ..records import Origin
+from ..views.dataframe import import_pandas
+
+_TABLE_USAGE = 'events takes a DataFrame, a Dataset, or a list of strings or dicts: events([{"text": "She left."}])'
+
+
+def texts_and_columns(data: Any, field: str, taken: Container[str]) -> tuple[list[str], Any]:
+    """The texts, with an empty one for each that is missing, and a DataFrame of the other columns.
+
+    A column whose name is `taken` gets the prefix `input_`.
+    """
+    pandas = import_pandas()
+    if isinstance(data, pandas.Series):
+        data = data.to_frame(field)
+    elif hasattr(data, "to_pandas"):
+        data = data.to_pandas()
+    elif not isinstance(data, pandas.DataFrame):
+        data = pandas.DataFrame(_columns_of(data, field), dtype=object).infer_objects()
+    if not data.columns.is_unique:
+        raise PnmaError(f"two columns are named {data.columns[data.columns.duplicated()][0]!r}; rename one")
+    if field not in data.columns:
+        names = ", ".join(map(repr, data.columns))
+        raise PnmaError(f"there is no column {field!r}; name the text's with field=. The columns are {names}")
+    texts = ["" if missing else text for text, missing in zip(data[field], data[field].isna(), strict=True)]
+    for number, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise PnmaError(f"record {number}: {field!r} must hold text, not {type(text).__name__}")
+    rows = data.reset_index(drop=True)
+    own = {**_index_columns(data), **{name: column for name, column in rows.items() if name != field}}
+    return texts, pandas.DataFrame(Origin("", 0, "", own).columns(taken), index=range(len(texts)))
+
+
+def _columns_of(data: Any, field: str) -> dict[Any, list[Any]]:
+    if isinstance(data, Mapping):
+        keys = ", ".join(map(repr, data))
+        raise PnmaError(f"{_TABLE_USAGE}. This is a mapping of {keys}: choose one split, or make a DataFrame of it")
+    if isinstance(data, str | bytes) or not isinstance(data, Iterable):
+        raise PnmaError(f"{_TABLE_USAGE}. Put a single text in a list, and read a file with pandas first")
+    rows = [item if isinstance(item, Mapping) else {field: item} for item in data]
+    names = dict.fromkeys(name for row in rows for name in row) or [field]
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
+def _index_columns(table: Any) -> dict[Any, Any]:
+    """The index as columns, since it often holds the ids. One that only counts the rows says no more than `record`."""
+    index = table.index
+    if index.names == [None] and index.tolist() == list(range(len(index))):
+        return {}
+    columns = {}
+    for level, given in enumerate(index.names):
+        name = "index" if given is None else given
+        while name in columns or name in table.columns:
+            name = f"{name}_index"
+        columns[name] = index.get_level_values(level).to_series().reset_index(drop=True)
+    return columns
