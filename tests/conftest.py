@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -87,13 +88,23 @@ def model(adapted):
     return load(adapted, device="cpu")
 
 
+def _can_reach_the_starters_encoder():
+    """Asks the Hub's client alone, so that no fault of the package can turn a failure into a skip."""
+    from modeling_pnma import STARTER
+
+    name = json.loads((STARTER / "config.json").read_text())["encoder_name"]
+    code = "import sys, huggingface_hub as hub; hub.hf_hub_download(sys.argv[1], 'model.safetensors')"
+    run = subprocess.run([sys.executable, "-c", code, name], env=_USERS_ENVIRONMENT, capture_output=True, text=True)
+    return "LocalEntryNotFoundError" not in run.stderr
+
+
 @pytest.fixture(scope="session")
 def starter(tmp_path_factory):
     """The starter, saved whole by a process that may reach the Hub and the user's cache."""
     output = tmp_path_factory.mktemp("starter")
     code = "import sys, modeling_pnma; modeling_pnma.load().save_pretrained(sys.argv[1])"
     run = subprocess.run([sys.executable, "-c", code, output], env=_USERS_ENVIRONMENT, capture_output=True, text=True)
-    if "cannot load the encoder" in run.stderr:
-        pytest.skip("the starter's encoder cannot be fetched")
+    if run.returncode and not _can_reach_the_starters_encoder():
+        pytest.skip("the starter's encoder is not in the cache, and the Hub cannot be reached")
     assert run.returncode == 0, run.stderr
     return output

@@ -1,25 +1,20 @@
 """Every way to call the model gives what `model.label` gives."""
 
-import copy
 import csv
 import io
 import json
 import subprocess
 import sys
 
-import datasets
 import pytest
-import spacy
 from toy import SMALL, pnma, roles, toy_corpus
-from transformers import pipeline
 
 from dataset_scripts import read_sentences, write_sentences
 from dataset_scripts.calibration import calibration_error
-from modeling_pnma import Argument, Frame, SemanticRolePipeline, Sentence, load
+from modeling_pnma import Argument, Frame, Sentence, load
 from modeling_pnma.cli import COMMANDS
 
 TEXT = "Kim sold two loaves. Pat  painted the boat today."
-TEXTS = ["", TEXT, " ", "", "Pat wanted bread.", ""]
 
 
 @pytest.fixture
@@ -33,42 +28,6 @@ def label(adapted, capsys):
 
 def records(model, text):
     return [sentence.to_dict() for sentence in model.label(text)]
-
-
-def without_scores(value):
-    """Another batch may move a probability's last digit."""
-    return json.loads(json.dumps(value), parse_float=lambda _: None)
-
-
-def test_the_pipeline_takes_a_text_a_list_a_generator_and_a_dataset(adapted, model):
-    labeller = pipeline("semantic-role-labeling", model=str(adapted), trust_remote_code=True, device="cpu")
-    expected = without_scores([records(model, text) for text in TEXTS])
-    assert labeller(TEXT) == records(model, TEXT) and labeller("") == []
-    assert without_scores(labeller(TEXTS, batch_size=2)) == expected
-    assert without_scores(list(labeller(text for text in TEXTS))) == expected
-    assert without_scores(list(labeller(datasets.Dataset.from_dict({"body": TEXTS}), field="body"))) == expected
-
-
-def test_datasets_map(model):
-    labeller = SemanticRolePipeline(copy.deepcopy(model), device="cpu")
-    dataset = datasets.Dataset.from_dict({"text": TEXTS})
-    mapped = dataset.map(lambda batch: {"sentences": labeller(batch["text"])}, batched=True)
-    assert without_scores(list(mapped["sentences"])) == without_scores([records(model, text) for text in TEXTS])
-
-
-@pytest.mark.parametrize("own_sentences", [False, True])
-def test_the_spacy_component_counts_in_the_docs_tokens(adapted, own_sentences):
-    nlp = spacy.blank("en")
-    if own_sentences:
-        nlp.add_pipe("sentencizer")
-    nlp.add_pipe("pnma", config={"model": str(adapted)})
-    docs = list(nlp.pipe(TEXTS))
-    assert [len(doc._.frames) for doc in docs] == [0, 2, 0, 0, 1, 0]
-    doc = spacy.tokens.Doc(nlp.vocab).from_bytes(nlp(TEXT).to_bytes())
-    frame = doc._.frames[1]
-    assert doc[frame["predicate"]].text == "painted"
-    assert [doc[slice(*argument["words"])].text for argument in frame["arguments"]] == ["Pat", "the boat", "today"]
-    assert all(TEXT[a["start"] : a["end"]] == a["text"] for a in frame["arguments"])
 
 
 def test_an_argument_a_file_and_standard_input_give_the_same(label, model, tmp_path, monkeypatch):

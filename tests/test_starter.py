@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from corpus_files import FIXTURES
 
 from modeling_pnma import STARTER, load
 from modeling_pnma.frames import NUMBERED_ROLE
@@ -18,25 +19,8 @@ PINNED = {
     },
     "The ice melted quickly.": {"melt.01": {"ARG1": "The ice", "ARGM-MNR": "quickly"}},
 }
-# For each kind of hard input: predicates, how their rolesets begin, and arguments that they must have.
-HARD = {
-    "longer than the encoder's window": [("left", "leave.", {"ARG0": "Mara"})],
-    "copula": [("is", "be.", {"ARG1": "The soup", "ARG2": "cold"})],
-    "main verb that looks like an auxiliary": [("get", "get.", {"ARG0": "We", "ARG1": "water"})],
-    "auxiliaries": [("waiting", "wait.", {"ARG1": "she"})],
-    "words of many pieces": [("sank", "sink.", {})],
-    "repeated core role": [("called", "call.", {"ARG0": "They", "ARG1": "it"})],
-    "one verb twice": [("saw", "see.", {"ARG0": "I"}), ("saw", "see.", {"ARG0": "you"})],
-    "particle": [("turned", "turn_down.", {"ARG1": "the offer"})],
-    "offsets": [("sold", "sell.", {"ARG1": "the café"}), ("mind", "mind.", {"ARGM-NEG": "n’t"})],
-    "words that yield no pieces": [("waved", "wave.", {})],
-    "own tokens": [("re-elected", "reelect.", {"ARG0": "New York"})],
-    "unseen lemma": [("defenestrated", "defenestrate.", {"ARG1": "the piano"})],
-    "noun predicate": [("rejection", "reject.", {"ARG0": "The board's", "ARG1": "of the bid"})],
-    "markup": [("typed", "type.", {"ARG0": "She"})],
-    "no predicate": [],
-    "empty": [],
-}
+# Each has a text or words, and frames that it must get: the predicate, how its roleset begins, and some arguments.
+HARD = list(map(json.loads, (FIXTURES / "hard-inputs.jsonl").read_text(encoding="utf-8").splitlines()))
 
 
 @pytest.fixture(scope="module", params=["fp32", "auto"])
@@ -61,15 +45,13 @@ def test_frames(labeller, text):
     assert {frame.roleset: texts(frame) for frame in sentence.frames if frame.arguments} == PINNED[text]
 
 
-@pytest.mark.parametrize("kind", HARD)
-def test_hard_inputs(shared, labeller, kind):
-    cases = map(json.loads, (shared / "hard-inputs.jsonl").read_text(encoding="utf-8").splitlines())
-    case = next(case for case in cases if case["kind"] == kind)
+@pytest.mark.parametrize("case", HARD, ids=lambda case: case["kind"])
+def test_hard_inputs(labeller, case):
     sentences = labeller.label(case["text"]) if "text" in case else labeller.label_words([case["words"]])
     found = [(s.words[frame.predicate], frame.roleset, texts(frame)) for s in sentences for frame in s.frames]
-    assert bool(found) == bool(HARD[kind])
-    for word, roleset, arguments in HARD[kind]:
-        assert any(w == word and r.startswith(roleset) and a.items() >= arguments.items() for w, r, a in found)
+    assert bool(found) == bool(case["frames"])
+    for word, roleset, arguments in map(dict.values, case["frames"]):
+        assert any(w == word and r.startswith(roleset) and a.items() >= arguments.items() for w, r, a in found), found
     for frame in (frame for sentence in sentences for frame in sentence.frames):
         numbered = [argument.role for argument in frame.arguments if NUMBERED_ROLE.fullmatch(argument.role)]
         assert len(numbered) == len(set(numbered))

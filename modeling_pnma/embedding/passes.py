@@ -32,8 +32,6 @@ _GPU_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SD
 def enable_packing(transformer: Any) -> None:
     """Lets the transformer take packed passes, if its architecture can. Ordinary calls work as before."""
     if transformer.config.model_type in _PACKABLE:
-        AttentionInterface.register(_PACKED_ATTENTION, _attention)
-        AttentionMaskInterface.register(_PACKED_ATTENTION, AttentionMaskInterface()["sdpa"])
         transformer.set_attn_implementation(_PACKED_ATTENTION)
 
 
@@ -41,6 +39,10 @@ def _attention(module: nn.Module, *tensors: Tensor, packing: "PackedPass | None"
     if packing is None:
         return AttentionInterface()["sdpa"](module, *tensors, **options)
     return packing.attend(*tensors[:3], **options), None
+
+
+AttentionInterface.register(_PACKED_ATTENTION, _attention)
+AttentionMaskInterface.register(_PACKED_ATTENTION, AttentionMaskInterface()["sdpa"])
 
 
 class PaddedPass:

@@ -2,8 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Self
 
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
@@ -12,16 +16,50 @@ from .. import load
 from ..records import Sentence
 from ..text.limits import MAX_WORDS
 from ..text.sentences import sentence_ranges
+from .spacy_frames import moved_frame, register_extensions, store_frame
+
+# spaCy imports this module whenever it makes a pipeline, so torch waits until a model is loaded.
+if TYPE_CHECKING:
+    from ..model import PnmaModel
 
 
 class SemanticRoles:
-    """Labels the Doc's own tokens. Frames are plain dicts, so a Doc that holds them can be serialised."""
+    """Labels a Doc's own tokens. Saving the `nlp` saves the whole model with it."""
 
-    def __init__(self, model: str | None, memory: bool | None, device: str | None) -> None:
-        self.model = load(model, device=device)
-        self.memory = memory
-        if not Doc.has_extension("frames"):
-            Doc.set_extension("frames", default=None)
+    def __init__(self, source: str | None, memory: bool | None, device: str | None) -> None:
+        self.source, self.memory, self.device = source, memory, device
+        register_extensions()
+
+    @cached_property
+    def model(self) -> "PnmaModel":
+        """Loaded on first use, because `spacy.load` builds the component before it reads the saved model."""
+        return load(self.source, device=self.device)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"model": self.model}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        register_extensions()
+
+    def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
+        self.model.save_pretrained(path)
+
+    def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Self:
+        if Path(path).exists():  # release 0.1 saved only the config's path
+            self.model = load(path, device=self.device)
+        return self
+
+    def to_bytes(self, exclude: Iterable[str] = ()) -> bytes:
+        with TemporaryDirectory() as folder:
+            self.to_disk(folder)
+            return srsly.msgpack_dumps({path.name: path.read_bytes() for path in Path(folder).glob("[!.]*")})
+
+    def from_bytes(self, data: bytes, exclude: Iterable[str] = ()) -> Self:
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            for name, content in srsly.msgpack_loads(data).items():
+                (Path(folder) / Path(name).name).write_bytes(content)
+            return self.from_disk(folder)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -33,7 +71,8 @@ class SemanticRoles:
             for doc in batch:
                 doc._.frames = []
             for (doc, tokens), sentence in zip(owned, labelled, strict=True):
-                doc._.frames += [_in_doc(frame.to_dict(), tokens) for frame in sentence.frames]
+                for frame in sentence.frames:
+                    store_frame(doc, moved_frame(frame.to_dict(), tokens.__getitem__))
             yield from batch
 
     def _sentences(self, doc: Doc) -> Iterator[list[int]]:
@@ -59,17 +98,6 @@ def _record(doc: Doc, tokens: list[int]) -> Sentence:
         offsets=[(doc[i].idx, doc[i].idx + len(doc[i])) for i in tokens],
         text=doc[tokens[0] : tokens[-1] + 1].text,
     )
-
-
-def _in_doc(frame: dict[str, Any], tokens: list[int]) -> dict[str, Any]:
-    """Counts positions in the Doc's tokens, not in the sentence's words."""
-
-    def moved(words: list[int]) -> list[int]:
-        return [tokens[words[0]], tokens[words[1] - 1] + 1]
-
-    arguments = [argument | {"words": moved(argument["words"])} for argument in frame["arguments"]]
-    positions = {"predicate": tokens[frame["predicate"]], "predicate_words": moved(frame["predicate_words"])}
-    return frame | positions | {"arguments": arguments}
 
 
 @Language.factory("pnma", default_config={"model": None, "memory": None, "device": None}, assigns=["doc._.frames"])

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -87,6 +87,10 @@ class Lexicon:
         if not self.feature_names:
             self.feature_names = list(self._frequent_features())
             self.role_feature_names = self._frequent_role_features()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves the caches out, so that a model's pickle, and its hash in `datasets`, do not change with use."""
+        return {one.name: getattr(self, one.name) for one in fields(self)} | {"_remembered": {}}
 
     def take_over(self, grown: "Lexicon") -> None:
         """Becomes the other lexicon in place, as the network's parts hold this one. Its new features go last."""
