@@ -39,14 +39,20 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f"{__name__}.{_NEED_TORCH[name]}"), name)
 
 
+def checkpoint_of(name: str | os.PathLike[str] | None) -> str | os.PathLike[str]:
+    """The starter's folder for None or "starter", unless a local folder has that name. Any other name as it is."""
+    return STARTER if name is None or (name == "starter" and not Path(name).is_dir()) else name
+
+
 def load(
     path_or_repo: str | os.PathLike[str] | None = None, *, device: str | None = None, **options: Any
 ) -> "PnmaModel":
     """Loads a checkpoint with this package's code, running none of the checkpoint's, onto a GPU if there is one.
 
-    Without a path it is the English starter model. `options` are those of `from_pretrained`, such as `revision`.
+    Without a path, or with "starter", it is the English starter model. `options` are those of `from_pretrained`, such
+    as `revision`.
     """
     import torch
 
-    model = __getattr__("PnmaModel").from_pretrained(STARTER if path_or_repo is None else path_or_repo, **options)
+    model = __getattr__("PnmaModel").from_pretrained(checkpoint_of(path_or_repo), **options)
     return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))

@@ -1,12 +1,33 @@
 """The choices that shape a network. The config stores them; recipes and flags set them."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import Field, dataclass, field
+from typing import Any, Literal, get_args
+
+from .errors import PnmaError
 
 
 def setting(default: Any, help: str, *, least: float = 0, most: float = float("inf")) -> Any:
     """A dataclass field with what a command line needs to describe and check it."""
     return field(default=default, metadata={"help": help, "least": least, "most": most})
+
+
+def checked_setting(field: Field[Any], value: Any, place: str) -> Any:
+    """A value as the field's type, or a refusal that begins with `place`."""
+    if choices := get_args(field.type):
+        if value not in choices:
+            raise PnmaError(f"{place} must be one of {', '.join(choices)}, not {value!r}")
+    elif field.type in (int, float):
+        least, most = field.metadata.get("least", 0), field.metadata.get("most", float("inf"))
+        try:
+            # Through str, because YAML reads 1e-3 as text and int() would round 2.5.
+            value = (int if field.type is int else float)(str(value))
+        except ValueError:
+            raise PnmaError(f"{place} must be a {'whole ' * (field.type is int)}number, not {value!r}") from None
+        if not least <= value <= most:
+            raise PnmaError(f"{place} must be between {least} and {most}, not {value}")
+    elif type(value) is not field.type:
+        raise PnmaError(f"{place} must be {'true or false' if field.type is bool else 'text'}, not {value!r}")
+    return value
 
 
 @dataclass(kw_only=True)

@@ -1,11 +1,11 @@
 """The config of a checkpoint."""
 
-from dataclasses import field
-from typing import Any, ClassVar, Literal, get_args
+from dataclasses import Field, field, fields
+from typing import Any, ClassVar, Literal, get_args, get_origin
 
 from transformers import AutoConfig, PreTrainedConfig
 
-from .architecture import Architecture
+from .architecture import Architecture, checked_setting, setting
 from .errors import PnmaError
 from .frames import Style
 
@@ -32,20 +32,20 @@ class PnmaConfig(PreTrainedConfig, Architecture):
     style: Style = "spans"
     roles: list[str] = field(default_factory=list)
     encoder_name: str | None = None
+    # The commit of the encoder's Hub repo that training began with. Format 1 did not record it.
+    encoder_revision: str | None = None
     encoder_config: Any = None
     # Only in a packed checkpoint, whose encoder is fetched by name and must match it.
     encoder_digest: str | None = None
     # How the encoder runs when labelling; auto is what is fast on the hardware.
     precision: Precision = "auto"
-    # Pieces that the encoder sees at once, its special tokens included.
-    window: int = 510
+    window: int = setting(510, "pieces that the encoder sees at once, its special tokens included", least=3)
     # Whether words get the pieces that they have in running text. Format 1 split each word alone.
     running_text: bool = False
     elmo_options: dict[str, Any] | None = None
     vector_size: int = 0
-    # What the decoder's scores are divided by, and the probability below which an argument is left out.
-    temperature: float = 1.0
-    least_score: float = 0.0
+    temperature: float = setting(1.0, "what the decoder's scores are divided by", least=1e-6)
+    least_score: float = setting(0.0, "the probability below which an argument is left out", most=1)
     # 0 until the memory phase has run.
     neighbours: int = 0
     memory_kind: MemoryKind = "arguments"
@@ -60,10 +60,26 @@ class PnmaConfig(PreTrainedConfig, Architecture):
                 f"config.json has checkpoint format {self.format_version}, and this PNMA reads formats up to "
                 f"{FORMAT_VERSION}: upgrade PNMA, or load with AutoModel.from_pretrained(..., trust_remote_code=True)"
             )
-        if self.decoder == "greedy" and self.style == "spans":
-            raise PnmaError("the greedy decoder needs roles on heads; use the crf decoder for spans")
-        if self.boundary_tags and self.decoder != "greedy":
-            raise PnmaError("boundary tags need the greedy decoder")
+        check_config(self)
         if isinstance(self.encoder_config, dict):
             self.encoder_config = AutoConfig.for_model(**self.encoder_config)
         super().__post_init__(**kwargs)
+
+
+def own_settings() -> list[Field[Any]]:
+    """The config's fields, without those that every config of transformers has."""
+    inherited = {field.name for field in fields(PreTrainedConfig)}
+    return [field for field in fields(PnmaConfig) if field.name not in inherited]
+
+
+def check_config(config: PnmaConfig) -> None:
+    """Refuses a setting of the wrong kind, out of its range or at odds with another."""
+    for own in own_settings():
+        if own.type in (bool, int, float, str) or get_origin(own.type) is Literal:
+            setattr(config, own.name, checked_setting(own, getattr(config, own.name), own.name))
+    if not isinstance(config.roles, list) or not all(isinstance(role, str) for role in config.roles):
+        raise PnmaError(f"roles must be a list of names, not {config.roles!r}")
+    if config.decoder == "greedy" and config.style == "spans":
+        raise PnmaError("the greedy decoder needs roles on heads; use the crf decoder for spans")
+    if config.boundary_tags and config.decoder != "greedy":
+        raise PnmaError("boundary tags need the greedy decoder")

@@ -1,29 +1,21 @@
 """The model that users call: labelling, explaining, teaching, saving and loading."""
 
-import copy
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from tokenizers import Tokenizer
-from transformers import PreTrainedConfig
-
-from .configuration import FORMAT_VERSION, PnmaConfig, checked_precision
-from .embedding.encoder import TransformerEncoder
 from .errors import PnmaError
-from .hub.checkpoint import CONFIG_FILE, HUB_OPTIONS, TOKENIZER_FILE, staged, verified_files
-from .hub.export import AUTO_MAP, CODE_FILE, PIPELINE_ENTRY, shipped_code
-from .hub.packing import unpacked
+from .hub.loading import load_checkpoint
+from .hub.packing import Packing, packing_of
 from .hub.publishing import push
-from .hub.storage import read_parts, read_weights, write_parts
+from .hub.saving import save_checkpoint, update_lessons
 from .labelling import OnRefusal, Request, check_requests, label_stream, role_scores, word_requests
 from .memory.comparison import Comparison, compare_frames
 from .memory.explanation import Explainer, Explanation, fill_in_words
 from .memory.teaching import add_lessons
 from .memory.trained import NO_UNLABELLED_TEXT
 from .network import PnmaNetwork
-from .predicates.vocabulary import VOCABULARY_FILE, Vocabulary
 from .records import Sentence
 from .roles.scores import RoleScores
 from .text.splitting import split_text
@@ -31,6 +23,9 @@ from .text.splitting import split_text
 
 class PnmaModel(PnmaNetwork):
     """A semantic role labeller. `label` takes text, `label_words` words, and `label_sentences` a stream of records."""
+
+    # How the encoder is made from a published one, if the model was loaded or saved packed.
+    packing: Packing | None = None
 
     def label(self, text: str, *, memory: bool | None = None) -> list[Sentence]:
         """Splits text into sentences and finds their frames. `memory` overrides the checkpoint's default."""
@@ -122,56 +117,54 @@ class PnmaModel(PnmaNetwork):
         """Takes taught sentences out again. `lessons` lists them."""
         self.lessons.remove(ids)
 
-    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
-        """Writes weights, memory, vocabulary, tokenizer, code, card and config. No file is left half written."""
-        if kwargs.get("push_to_hub"):
-            raise PnmaError("save first, then call push_to_hub(repo_id), which uploads the memory too")
-        if not kwargs.get("is_main_process", True):
-            return
-        self.config.custom_pipelines, self.config.auto_map = PIPELINE_ENTRY, AUTO_MAP
-        with staged(Path(save_directory)) as folder:
-            super().save_pretrained(folder, *args, **kwargs)
-            if isinstance(self.embedder.encoder, TransformerEncoder):
-                self.embedder.encoder.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
-            (folder / CODE_FILE).write_text(shipped_code(), encoding="utf-8", newline="\n")
-            write_parts(self, folder)
+    def save_pretrained(
+        self,
+        save_directory: str | os.PathLike[str],
+        is_main_process: bool = True,
+        *,
+        packed: bool | Literal["auto"] = False,
+        push_to_hub: bool = False,
+        **options: Any,
+    ) -> None:
+        """Saves the model into a folder, of which only an earlier checkpoint's files are replaced.
 
-    def push_to_hub(self, repo_id: str, *, with_text: bool = False, tags: Sequence[str] = (), **options: Any) -> str:
-        """Uploads the checkpoint in one commit. A new repo is private, and stored sentences stay here, by default."""
-        published = copy.copy(self)
-        published.model_tags = [*(self.model_tags or ()), *([tags] if isinstance(tags, str) else tags or ())]
-        if not with_text:
-            published.texts, published.lessons = {}, self.lessons.without_text()
-        return push(published, repo_id, **options)
+        A `packed` checkpoint names its encoder and does not hold it; "auto" packs a model that was loaded packed, if
+        it still can be. With `push_to_hub`, the `options` are `repo_id` and those of that method.
+        """
+        if not is_main_process:
+            return
+        folder = Path(save_directory)
+        if packed == "auto":
+            try:
+                self.packing = self.packing and packing_of(self, self.packing)
+            except PnmaError:  # its encoder has been fully tuned since
+                self.packing = None
+        elif packed:
+            self.packing = packing_of(self, self.packing)
+        saving = {key: value for key, value in options.items() if not push_to_hub or key == "max_shard_size"}
+        save_checkpoint(self, folder, self.packing if packed else None, **saving)
+        if push_to_hub:
+            self.push_to_hub(options.pop("repo_id", folder.resolve().name), **options)
+
+    def save_lessons(self, save_directory: str | os.PathLike[str]) -> None:
+        """Saves a model in which only the lessons have changed since it was loaded or last saved.
+
+        If the folder holds that checkpoint, its large files stay. Otherwise this is saving with `packed="auto"`.
+        """
+        if not update_lessons(self, Path(save_directory)):
+            self.save_pretrained(save_directory, packed="auto")
+
+    def push_to_hub(self, repo_id: str, **options: Any) -> str:
+        """Uploads the checkpoint in one commit, and returns the commit's address.
+
+        A new repo is private unless `private=False`, and stored sentences stay here unless `with_text=True`. It also
+        takes `revision`, `replace_card`, `tags`, `token`, `create_pr`, `commit_message` and `commit_description`.
+        """
+        return push(self, repo_id, **options)
 
     @classmethod
-    def from_pretrained(cls, pretrained_model_name_or_path: Any, **kwargs: Any) -> Any:
-        """Loads a folder or a Hub repo, and refuses one with a missing, damaged or foreign file."""
-        source = pretrained_model_name_or_path
-        hub_options = {name: kwargs[name] for name in HUB_OPTIONS if kwargs.get(name) is not None}
-        config = kwargs.get("config")
-        # As remote code, the config's class comes from another copy of its module.
-        if not isinstance(config, PreTrainedConfig):
-            config = PnmaConfig.from_pretrained(config or source, **hub_options)
-        files = verified_files(source, config.files, **hub_options)
-        wants_report = kwargs.get("output_loading_info", False)
-        config.precision = checked_precision(kwargs.pop("precision", config.precision))
-        kwargs.setdefault("use_kernels", False)  # Transformers would fetch GPU kernels, which are code, from the Hub
-        kwargs |= {
-            "vocabulary": Vocabulary.load(files[VOCABULARY_FILE]),
-            "tokenizer": Tokenizer.from_file(str(files[TOKENIZER_FILE])) if TOKENIZER_FILE in files else None,
-            "use_safetensors": True,
-            "output_loading_info": True,
-            "ignore_mismatched_sizes": True,  # reported below, with the file's name
-        }
-        config, format_version = copy.deepcopy(config), config.format_version
-        config.format_version = FORMAT_VERSION
-        kwargs |= {"config": config, "state_dict": read_weights(files, format_version)}
-        if config.encoder_digest:
-            kwargs |= unpacked(config, kwargs["state_dict"], hub_options)
-        model, report = super().from_pretrained(None, **kwargs)
-        for kind in ("missing", "unexpected", "mismatched"):
-            if keys := sorted(map(str, report[f"{kind}_keys"])):
-                raise PnmaError(f"{source}: model.safetensors does not fit {CONFIG_FILE}: {kind} {keys[0]}")
-        read_parts(model, source, files, format_version, hub_options)
-        return (model, report) if wants_report else model
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, **options: Any) -> Any:
+        """Loads a folder or a Hub repo. An option that is named as a setting, such as `least_score`, overrides it."""
+        model, report, packing = load_checkpoint(super().from_pretrained, pretrained_model_name_or_path, **options)
+        model.packing = packing
+        return (model, report) if options.get("output_loading_info") else model

@@ -28,6 +28,7 @@ class Hub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.repos, self.url = {}, f"http://127.0.0.1:{self.server_port}"
+        self.failures = {}  # (method, file name) -> the status to answer with
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -65,7 +66,11 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer({}, 404, {"X-Error-Code": "RevisionNotFound"})
         files = repo.files(id)
         if action == "revision":
-            return self.answer({"id": found[1], "sha": id, "siblings": [{"rfilename": name} for name in files]})
+            siblings = [{"rfilename": name} for name in files]
+            return self.answer({"id": found[1], "sha": id, "private": repo.private, "siblings": siblings})
+        if action == "commits":
+            commit = {"authors": [], "date": "2026-01-01T00:00:00.000Z", "title": "", "message": ""}
+            return self.answer([commit | {"id": id} for id in reversed(repo.commits)])
         if action == "tree" and not name:
             return self.answer([{"type": "file", "path": n, "size": len(c), "oid": id} for n, c in files.items()])
         if action == "preupload":
@@ -74,6 +79,8 @@ class Handler(BaseHTTPRequestHandler):
         if action == "commit":
             id = repo.commit(changed(files, map(json.loads, body.splitlines())), revision)
             return self.answer({"commitOid": id, "commitUrl": f"{self.server.url}/{found[1]}/commit/{id}"})
+        if status := self.server.failures.get((self.command, name)):
+            return self.answer({}, status)
         if name not in files:
             return self.answer({}, 404, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": id})
         return self.answer(files[name], headers={"X-Repo-Commit": id, "ETag": hashlib.sha1(files[name]).hexdigest()})

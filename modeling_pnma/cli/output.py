@@ -73,8 +73,3 @@ def _identity(file: str | int) -> tuple[int, int] | None:
     except (OSError, ValueError, AttributeError):
         return None
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
-
-
-def require_room(folder: Path, overwrite: bool) -> None:
-    if folder.exists() and any(folder.iterdir()) and not overwrite:
-        raise PnmaError(f"{folder} is not empty: choose another --output, or pass --overwrite")

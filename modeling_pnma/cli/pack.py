@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
+from ..output.drafts import reserved
+from ..output.folders import require_room
 from .models import load_model
-from .output import require_room
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..hub.packing import save_packed
+    from ..hub.packing import packing_of
+    from ..hub.saving import save_checkpoint
 
-    require_room(arguments.output, arguments.overwrite)
-    save_packed(load_model(arguments.model, "cpu"), arguments.output)
+    with reserved(arguments.output, is_folder=True):
+        require_room(arguments.output, arguments.overwrite)
+        model = load_model(arguments.model, "cpu")
+        save_checkpoint(model, arguments.output, packing_of(model, model.packing), with_code=False)

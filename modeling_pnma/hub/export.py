@@ -8,11 +8,11 @@ import ast
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-CODE_MODULE = "pnma_modeling"
-CODE_FILE = f"{CODE_MODULE}.py"
-AUTO_MAP = {"AutoConfig": f"{CODE_MODULE}.PnmaConfig", "AutoModel": f"{CODE_MODULE}.PnmaModel"}
-PIPELINE_ENTRY = {"semantic-role-labeling": {"impl": f"{CODE_MODULE}.SemanticRolePipeline", "pt": ["AutoModel"]}}
+CODE_FILE = "pnma_modeling.py"
+# The nearest task that the Hub knows. The snippet on a model's page asks `pipeline` for it.
+HUB_TASK = "token-classification"
 _ENTRY_MODULES = ("model.py", "pipeline.py")
 _PREFACE = """PNMA, a semantic role labeller. This file was generated from the package when the model was saved.
 
@@ -20,11 +20,21 @@ Its sections are the package's modules, each after those that it uses:
 """
 
 
+def code_entries(file: str = CODE_FILE) -> dict[str, Any]:
+    """The config's entries by which transformers finds the classes in that file."""
+    module = Path(file).stem
+    pipeline = {"impl": f"{module}.SemanticRolePipeline", "pt": ["AutoModel"]}
+    return {
+        "auto_map": {"AutoConfig": f"{module}.PnmaConfig", "AutoModel": f"{module}.PnmaModel"},
+        "custom_pipelines": {"semantic-role-labeling": pipeline, HUB_TASK: pipeline},
+    }
+
+
 @cache
 def shipped_code() -> str:
     """The text of `CODE_FILE`."""
     here = Path(__file__)
-    if here.name == CODE_FILE:  # a model that was loaded as remote code is saved again
+    if here.stem.startswith(Path(CODE_FILE).stem):  # a model that was loaded as remote code is saved again
         return here.read_text(encoding="utf-8")
     package = here.parents[1]
     sources: dict[Path, str] = {}

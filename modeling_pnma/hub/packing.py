@@ -1,55 +1,93 @@
-"""Packed checkpoints, which name a published encoder and hold only how theirs differs from it."""
+"""Packed weights, which name a published encoder and hold only how the model's differs from it."""
 
-import copy
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import torch
-from safetensors.torch import save_file
+from tokenizers import Tokenizer
 from torch import Tensor
-from transformers.utils import SAFE_WEIGHTS_NAME
 
+from ..configuration import PnmaConfig
 from ..embedding.encoder import TransformerEncoder
-from ..embedding.pretrained import encoder_digest, fetch_encoder
 from ..errors import PnmaError
 from ..network import PnmaNetwork
-from .checkpoint import staged
-from .storage import write_parts
+from .revisions import published_encoder
 
 _ENCODER = "embedder.encoder.transformer"
 # Smaller tensors take no room to speak of, so they stay exact.
 _LEAST_SIZE_TO_HALVE = 2**14
 
 
-def save_packed(model: PnmaNetwork, folder: Path) -> None:
-    """Without the encoder's weights, its tokenizer or any code, and with large matrices in fp16."""
-    encoder = model.embedder.encoder
-    if not (model.config.encoder_name and isinstance(encoder, TransformerEncoder)):
+@dataclass
+class Packing:
+    """How a model's encoder is made from a published one."""
+
+    revision: str | None
+    digest: str
+    # Two thin factors for each matrix that LoRA changed.
+    adapter: dict[str, Tensor]
+    # Of the encoder that results, to tell whether a model still has it.
+    checksums: dict[str, int]
+
+
+def packing_of(model: PnmaNetwork, known: Packing | None = None) -> Packing:
+    """Compares the model's encoder with the published one, unless `known` still describes it."""
+    config, encoder = model.config, model.embedder.encoder
+    if not config.encoder_name or not isinstance(encoder, TransformerEncoder):
         raise PnmaError("only a model whose encoder came from the Hub can be packed")
-    packed = copy.copy(model)
-    packed.config = config = copy.deepcopy(model.config)
-    published, tokenizer = fetch_encoder(config.encoder_name, config.encoder_config)
-    config.encoder_digest = encoder_digest(published, tokenizer)
-    adapter = _adapter(encoder.transformer.state_dict(), published.state_dict())
-    if adapter is None or tokenizer.get_vocab() != encoder.tokenizer.get_vocab():
+    checksums = _encoder_checksums(model.state_dict())
+    if known is not None and known.checksums == checksums:
+        return known
+    published = published_encoder(config)
+    adapter = _adapter(encoder.transformer.state_dict(), published.transformer.state_dict())
+    if adapter is None or published.tokenizer.get_vocab() != encoder.tokenizer.get_vocab():
         cause = f"this model's encoder is not {config.encoder_name} as published or tuned with LoRA"
         raise PnmaError(f"{cause}, so it cannot be left out")
+    return Packing(published.revision, published.digest, adapter, checksums)
+
+
+def packed_weights(model: PnmaNetwork, packing: Packing) -> dict[str, Tensor]:
+    """The tensors without the encoder's, with large ones in fp16. Those that were loaded from fp16 lose nothing."""
     own = {name: tensor for name, tensor in model.state_dict().items() if not name.startswith(_ENCODER)}
-    weights = {name: _stored(tensor) for name, tensor in (own | adapter).items()}
-    with staged(folder) as scratch:
-        save_file(weights, scratch / SAFE_WEIGHTS_NAME)
-        write_parts(packed, scratch)
+    return {name: _as_packed(tensor) for name, tensor in (own | packing.adapter).items()}
 
 
-def _stored(tensor: Tensor) -> Tensor:
+def unpack(
+    config: PnmaConfig, stored: dict[str, Tensor], hub_options: dict[str, Any]
+) -> tuple[dict[str, Tensor], Tokenizer, Packing]:
+    """The whole model's weights and tokenizer, from a packed checkpoint's tensors and its published encoder."""
+    options = {key: value for key, value in hub_options.items() if key not in ("revision", "subfolder")}
+    published = published_encoder(config, **options)
+    weights = {key: t.float() if t.is_floating_point() else t for key, t in stored.items()}
+    for key, weight in published.transformer.state_dict(prefix=f"{_ENCODER}.").items():
+        if f"{key}.left" in weights:
+            weights[key] = weight.addmm(weights.pop(f"{key}.left"), weights.pop(f"{key}.right"))
+        elif "pooler." not in key:
+            weights[key] = weight.clone()  # a view would keep the whole published file mapped
+    adapter = {key: tensor for key, tensor in stored.items() if key.startswith(_ENCODER)}
+    packing = Packing(published.revision, published.digest, adapter, _encoder_checksums(weights))
+    return weights, published.tokenizer, packing
+
+
+def _encoder_checksums(weights: dict[str, Tensor]) -> dict[str, int]:
+    """For each tensor, the sum of its bit patterns: exact on any device, and far quicker than a hash."""
+    return {
+        name: int(tensor.float().view(torch.int32).sum(dtype=torch.int32))
+        for name, tensor in weights.items()
+        if name.startswith(_ENCODER)
+    }
+
+
+def _as_packed(tensor: Tensor) -> Tensor:
     is_large = tensor.is_floating_point() and tensor.numel() >= _LEAST_SIZE_TO_HALVE
     return tensor.to(torch.float16 if is_large else tensor.dtype, copy=True, memory_format=torch.contiguous_format)
 
 
 def _adapter(tuned: dict[str, Tensor], published: dict[str, Tensor]) -> dict[str, Tensor] | None:
-    """Two thin factors of each change, as training merges LoRA's own away. None if a change is not of low rank."""
+    """Factors each change, as training merges LoRA's own factors away. None if a change is not of low rank."""
     factors = {}
     for name, weight in tuned.items():
+        weight = weight.cpu()
         if torch.equal(weight, published[name]):
             continue
         if weight.dim() != 2 or "embed" in name:
@@ -63,20 +101,3 @@ def _adapter(tuned: dict[str, Tensor], published: dict[str, Tensor]) -> dict[str
         factors[f"{_ENCODER}.{name}.left"] = (left[:, :rank] * roots).float()
         factors[f"{_ENCODER}.{name}.right"] = (roots[:, None] * right[:rank]).float()
     return factors
-
-
-def unpacked(config: Any, stored: dict[str, Tensor], hub_options: dict[str, Any]) -> dict[str, Any]:
-    """The arguments of `from_pretrained` that make a whole model of a packed checkpoint and its published encoder."""
-    name, config = config.encoder_name, copy.deepcopy(config)
-    options = {key: value for key, value in hub_options.items() if key not in ("revision", "subfolder")}
-    transformer, tokenizer = fetch_encoder(name, copy.deepcopy(config.encoder_config), **options)
-    if encoder_digest(transformer, tokenizer) != config.encoder_digest:
-        raise PnmaError(f"the encoder {name} is not the one that this model was trained on (its SHA-256 differs)")
-    config.encoder_digest = None
-    weights = {key: t.float() if t.is_floating_point() else t for key, t in stored.items()}
-    for key, weight in transformer.state_dict(prefix=f"{_ENCODER}.").items():
-        if f"{key}.left" in weights:
-            weights[key] = weight.addmm(weights.pop(f"{key}.left"), weights.pop(f"{key}.right"))
-        elif "pooler." not in key:
-            weights[key] = weight.clone()  # a view would keep the whole published file mapped
-    return {"config": config, "tokenizer": tokenizer, "state_dict": weights}

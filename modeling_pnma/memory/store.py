@@ -99,7 +99,7 @@ class Store(nn.Module):
     @classmethod
     def load(cls, path: Path, size: int) -> "Store":
         """Reads the file, and checks shapes and list numbers, because FAISS trusts what it is given."""
-        tensors = load_file(path)
+        tensors = load_file(path, backend="pread")
         entries, lists = (len(tensors.get(name, ())) for name in ("vectors", "centroids"))
         shapes = dict.fromkeys(_STORED_AS, (entries,)) | {"vectors": (entries, size), "centroids": (lists, size)}
         # Format 1 has no column for added entries.

@@ -28,8 +28,10 @@ _SENTENCES_FOR_STATISTICS = 256
 def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None = None) -> None:
     """Trains and saves a base model, unless that was already done. `adapt_settings` go into its record."""
     run = Run(job, recipe, lambda corpus: new_model(recipe, corpus))
-    if not run.claim():
-        return
+    run.carry_out(lambda run: _train_base(run, recipe, adapt_settings))
+
+
+def _train_base(run: Run, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None) -> None:
     model, corpus, encoder = run.model, run.corpus, run.model.embedder.encoder
     # Without the predicate finder, a sentence with no frame has nothing to teach.
     numbers = [n for n, sentence in enumerate(corpus.train) if sentence.frames or model.predicate_finder is not None]

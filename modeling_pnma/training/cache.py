@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import os
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
@@ -15,7 +14,7 @@ from accelerate import Accelerator
 from torch import Tensor, nn
 
 from ..errors import PnmaError
-from ..hub.checkpoint import flush
+from ..output.files import replacing
 from ..output.progress import with_progress
 from .processes import on_main, own_share
 
@@ -64,10 +63,9 @@ class RowCache:
             for number, computed in compute(parts[file]):
                 at = starts[number] - starts[parts[file].start]
                 rows[at : at + counts[number]] = computed
-            scratch = paths[file].with_suffix(f".{os.getpid()}.tmp")
-            rows.view(torch.uint8).numpy().tofile(scratch)
-            flush(scratch)
-            scratch.replace(paths[file])
+            # Another run that shares the cache may be writing the same file.
+            with replacing(paths[file], wait=True) as draft:
+                draft.write_bytes(rows.view(torch.uint8).numpy().data)
         accelerator.wait_for_everyone()
         self.rows: list[Tensor] = []
         for part, path, shape in zip(parts, paths, shapes, strict=True):

@@ -25,8 +25,10 @@ def adapt(job: Job, recipe: AdaptRecipe, source: str) -> None:
     if Path(source).resolve() == job.output.resolve():
         raise PnmaError("--output must differ from --model, which a killed run needs in order to resume")
     run = Run(job, recipe, lambda corpus: frozen_base(source, corpus))
-    if not run.claim():
-        return
+    run.carry_out(lambda run: _train_memory(run, recipe))
+
+
+def _train_memory(run: Run, recipe: AdaptRecipe) -> None:
     model, sentences = run.model, run.corpus.train + run.corpus.extra
     dev_layers = shared_features(run, run.corpus.dev)
     without = base_score(run, dev_layers)

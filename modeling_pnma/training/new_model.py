@@ -14,6 +14,7 @@ from ..embedding.embedder import UNKNOWN, table_keys
 from ..embedding.encoder import TransformerEncoder
 from ..embedding.pretrained import pretrained_encoder
 from ..errors import PnmaError
+from ..hub.revisions import current_commit
 from ..model import PnmaModel
 from ..predicates.vocabulary import Vocabulary
 from .corpus import Corpus
@@ -85,6 +86,7 @@ def _take_weights(model: PnmaModel, source: str) -> None:
     if shapes[0] != shapes[1] or pieces[:1] != pieces[1:]:
         raise PnmaError(f"--start-from {source}: its encoder has another size, depth or vocabulary than this run's")
     model.load_state_dict(weights)
+    model.config.encoder_revision = earlier.config.encoder_revision
     # The weights suit only the pieces that they learnt on.
     model.config.running_text = earlier.config.running_text
     if isinstance(model.embedder.encoder, TransformerEncoder):
@@ -95,6 +97,7 @@ def _pretrained_encoder(name: str, depth: float, config: PnmaConfig) -> dict[str
     transformer, tokenizer = pretrained_encoder(name, depth)
     # A folder's path says nothing to the checkpoint's users, and may be private.
     config.encoder_name = None if Path(name).exists() else name
+    config.encoder_revision = current_commit(name)
     transformer.config.name_or_path = config.encoder_name or ""
     config.encoder_config = transformer.config
     positions = getattr(transformer.config, "max_position_embeddings", _LONGEST_WINDOW)

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 import yaml
 
-from ..architecture import Architecture, setting
+from ..architecture import Architecture, checked_setting, setting
 from ..errors import PnmaError
 
 
@@ -91,26 +91,8 @@ def read_recipe(path: Path, extending: tuple[Path, ...] = ()) -> Sections:
         for name, value in values.items():
             if name not in known:
                 raise PnmaError(f"{path}: {phase} has no setting {name!r}; {phase}.py --help lists them")
-            sections[phase][name] = _checked(known[name], value, f"{path}: {name}")
+            sections[phase][name] = checked_setting(known[name], value, f"{path}: {name}")
     return sections
-
-
-def _checked(field: Field[Any], value: Any, place: str) -> Any:
-    if choices := get_args(field.type):
-        if value not in choices:
-            raise PnmaError(f"{place} must be one of {', '.join(choices)}, not {value!r}")
-    elif field.type in (int, float):
-        least, most = field.metadata["least"], field.metadata["most"]
-        try:
-            # Through str, because YAML reads 1e-3 as text and int() would round 2.5.
-            value = (int if field.type is int else float)(str(value))
-        except ValueError:
-            raise PnmaError(f"{place} must be a {'whole ' * (field.type is int)}number, not {value!r}") from None
-        if not least <= value <= most:
-            raise PnmaError(f"{place} must be between {least} and {most}, not {value}")
-    elif type(value) is not field.type:
-        raise PnmaError(f"{place} must be {'true or false' if field.type is bool else 'text'}, not {value!r}")
-    return value
 
 
 def add_flags(parser: argparse.ArgumentParser, recipe: type[Recipe]) -> None:
@@ -130,4 +112,4 @@ def _flag(field: Field[Any]) -> str:
 
 def resolve(recipe: type[Recipe], section: dict[str, Any], flags: argparse.Namespace) -> Recipe:
     given = [field for field in fields(recipe) if getattr(flags, field.name) is not None]
-    return recipe(**section | {f.name: _checked(f, getattr(flags, f.name), _flag(f)) for f in given})
+    return recipe(**section | {f.name: checked_setting(f, getattr(flags, f.name), _flag(f)) for f in given})

@@ -1,5 +1,6 @@
 """What both phases do around the loop: start the processes, claim the output, and save the result."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -59,12 +60,23 @@ class Run:
         self.workspace = Workspace(job.output, digest(decisive, self.corpus.digest(), self.model_digest))
         self.cache = job.cache or self.workspace.folder / "cache"
 
-    def claim(self) -> bool:
+    def carry_out(self, work: Callable[["Run"], None]) -> None:
+        """Calls `work`, which ends with `finish`, unless the output already holds this run's result."""
+        try:
+            if self._claim():
+                work(self)
+            # Windows and NFS cannot delete the caches until every process has let go of their mapped files.
+            gc.collect()
+            self.accelerator.wait_for_everyone()
+        finally:
+            self.workspace.release()
+        self.accelerator.end_training()
+
+    def _claim(self) -> bool:
         """False if there is nothing left to do."""
         claimed = on_main(self.accelerator, lambda: self.workspace.claim(self.job.overwrite))
         if not claimed:
             say(self.accelerator, f"{self.job.output} already holds the result of this run")
-            self.accelerator.end_training()
         return claimed
 
     def learn(self, phase: Phase) -> dict[str, Any]:
@@ -89,4 +101,3 @@ class Run:
         self.accelerator.wait_for_everyone()
         on_main(self.accelerator, lambda: self.workspace.finish(self.model, record))
         say(self.accelerator, f"saved {self.job.output}")
-        self.accelerator.end_training()

@@ -1,16 +1,18 @@
 """A run's output folder: who may write to it, the state that lets a killed run resume, and the finished model."""
 
-import shutil
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import torch
-from filelock import FileLock, Timeout
 
 from ..errors import PnmaError
-from ..hub.card import RECORD_FILE
-from ..hub.checkpoint import CONFIG_FILE, flush, move_files
+from ..hub.checkpoint import CONFIG_FILE, RECORD_FILE
+from ..hub.saving import require_saveable
 from ..model import PnmaModel
+from ..output.drafts import remove_tree, reserved
+from ..output.files import replacing
+from ..output.folders import require_room
 
 
 class Workspace:
@@ -23,29 +25,27 @@ class Workspace:
         self.folder = output / ".in-progress"
         self._claim = self.folder / f"run-{fingerprint}"
         self._state = self._claim / "state.pt"
-        self._lock = FileLock(self.folder / "lock")
+        self._reservation = ExitStack()
+        self._is_done = False
 
     def claim(self, overwrite: bool) -> bool:
-        """Makes the folder this run's. False if this very run has already finished there."""
+        """Makes the folder this run's until `release`. False if this very run has already finished there."""
+        self._reservation.enter_context(reserved(self.output, is_folder=True))
+        others = set(self.folder.glob("run-*")) - {self._claim}
         if not self._claim.exists() and not overwrite:
             if self._is_finished():
-                shutil.rmtree(self.folder, ignore_errors=True)
+                self._is_done = not others  # another run's state is not ours to clear
                 return False
-            if any(self.folder.glob("run-*")):
+            if others:
                 raise PnmaError(
                     f"{self.output} holds an unfinished run with other data or settings: repeat its command to "
                     "resume it, or pass --overwrite"
                 )
-            if self.output.exists() and any(path != self.folder for path in self.output.iterdir()):
-                raise PnmaError(f"{self.output} is not empty: choose another --output, or pass --overwrite")
-        self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            raise PnmaError(f"another run is writing to {self.output}") from None
-        for other in set(self.folder.glob("run-*")) - {self._claim}:
-            shutil.rmtree(other)
-        self._claim.mkdir(exist_ok=True)
+            require_room(self.output, overwrite, ignoring=[self.folder.name])
+        require_saveable(self.output)
+        for other in others:
+            remove_tree(other)
+        self._claim.mkdir(parents=True, exist_ok=True)
         return True
 
     def _is_finished(self) -> bool:
@@ -60,19 +60,21 @@ class Workspace:
         return torch.load(self._state, map_location="cpu", weights_only=True) if self._state.exists() else None
 
     def save_state(self, state: dict[str, Any]) -> None:
-        scratch = self._state.with_suffix(".tmp")
-        torch.save(state, scratch)
-        flush(scratch)
-        scratch.replace(self._state)
+        # Given a path, torch would not say why a write failed.
+        with replacing(self._state) as draft, draft.open("wb") as stream:
+            torch.save(state, stream)
 
     def finish(self, model: PnmaModel, record: dict[str, Any]) -> None:
-        """Killed at any point, the run still has its state and saves again."""
+        """Saves the model. Killed at any point, the run still has its state and saves again."""
         model.record, model.edited_card = record | {"fingerprint": self.fingerprint}, None
-        finished = self.folder / "model"
-        shutil.rmtree(finished, ignore_errors=True)
-        model.save_pretrained(finished)
-        move_files(finished, self.output)
+        model.save_pretrained(self.output, packed="auto")
         # One rename gives up the claim, so a kill during the clean-up cannot leave a claim without its state.
-        self._claim.rename(finished / "state")
-        self._lock.release()
-        shutil.rmtree(self.folder)
+        remove_tree(self.folder / "finished")
+        self._claim.rename(self.folder / "finished")
+        self._is_done = True
+
+    def release(self) -> None:
+        """Lets other runs write to the folder, after clearing a finished run's state and caches."""
+        if self._is_done:
+            remove_tree(self.folder)
+        self._reservation.close()

@@ -104,7 +104,7 @@ def test_a_checkpoint_holds_no_pickle_path_or_sentence(adapted, toy_files):
     sentence = max((json.loads(line)["words"] for line in toy_files["spans"][1].read_text().splitlines()), key=len)
     for path in adapted.iterdir():
         assert path.stat().st_mode == (adapted / "config.json").stat().st_mode
-        assert path.suffix in {".py", ".json", ".md", ".safetensors"}
+        assert path.suffix in {".py", ".json", ".md", ".safetensors", ".txt"}
         assert str(adapted.parent).encode() not in path.read_bytes(), path.name
         assert " ".join(sentence).encode() not in path.read_bytes()
     assert all(tensor.dtype != torch.bfloat16 for tensor in load_file(adapted / "model.safetensors").values())

@@ -143,10 +143,23 @@ def test_a_fully_tuned_encoder_cannot_be_left_out(whole, tmp_path):
     assert not (tmp_path / "packed").exists()
 
 
-def test_a_packed_model_refuses_another_encoder(whole, hub, tmp_path):
-    pnma("pack", "--model", whole, "--output", tmp_path / "packed")
-    hub.repos["someone/encoder"].commit(files_in(save_encoder(tmp_path / "other", "roberta", seed=1)))
+@pytest.mark.parametrize("has_revision", [True, False])
+def test_a_packed_model_outlives_a_change_to_its_encoder(whole, hub, tmp_path, has_revision):
+    packed, repo = tmp_path / "packed", hub.repos["someone/encoder"]
+    trained_on, expected = repo.branches["main"], load(whole, device="cpu").label_words(WORDS)
+    repo.commit(files_in(save_encoder(tmp_path / "other", "roberta", seed=1)))
+    pnma("pack", "--model", whole, "--output", packed)
+    config = json.loads((packed / "config.json").read_text())
+    assert config.pop("encoder_revision") == trained_on
+    if not has_revision:  # as in format 1
+        (packed / "config.json").write_text(json.dumps(config))
+    shutil.rmtree(tmp_path / "cache")
+    model = load(packed, device="cpu")
+    assert model.label_words(WORDS) == expected and model.config.encoder_revision == trained_on
+    del repo.commits[trained_on]
+    assert load(packed, device="cpu").label_words(WORDS) == expected  # from the cache
+    shutil.rmtree(tmp_path / "cache")
     with pytest.raises(PnmaError, match="not the one that this model was trained on"):
-        load(tmp_path / "packed")
+        load(packed)
     with pytest.raises(SystemExit, match="not someone/encoder as published"):
         pnma("pack", "--model", whole, "--output", tmp_path / "refused")

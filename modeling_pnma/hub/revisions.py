@@ -1,0 +1,70 @@
+"""Finding the revision of a published encoder that a model was trained on."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from huggingface_hub import HfApi, scan_cache_dir
+from huggingface_hub.errors import CacheNotFound, HTTPError
+from tokenizers import Tokenizer
+from transformers.utils import cached_file, extract_commit_hash
+
+from ..configuration import PnmaConfig
+from ..embedding.pretrained import encoder_digest, fetch_encoder
+from ..errors import PnmaError
+from .checkpoint import CONFIG_FILE
+
+# Only a commit that changed the weights costs a download.
+_MOST_EARLIER_COMMITS = 20
+
+
+class PublishedEncoder(NamedTuple):
+    transformer: Any
+    tokenizer: Tokenizer
+    revision: str | None
+    digest: str
+
+
+def current_commit(name: str, **hub_options: Any) -> str | None:
+    """The commit that a Hub repo's main branch is at. None for a folder, or if that cannot be found out."""
+    with suppress(OSError):
+        if not Path(name).is_dir() and (path := cached_file(name, CONFIG_FILE, **hub_options)):
+            return extract_commit_hash(Path(path).as_posix(), None)
+    return None
+
+
+def published_encoder(config: PnmaConfig, **hub_options: Any) -> PublishedEncoder:
+    """The config's encoder at the recorded revision, or else at the latest one that has the recorded digest."""
+    name, tried, problems = f"{config.encoder_name}", set(), []
+    for revision in _candidate_revisions(name, config.encoder_revision, hub_options):
+        if revision in tried:
+            continue
+        tried.add(revision)
+        try:
+            fetched = fetch_encoder(name, copy.deepcopy(config.encoder_config), revision=revision, **hub_options)
+        except PnmaError as error:
+            problems.append(str(error))
+            continue
+        if config.encoder_digest in (None, digest := encoder_digest(*fetched)):
+            return PublishedEncoder(*fetched, revision, digest)
+        problems.append(f"the encoder {name} is not the one that this model was trained on (its SHA-256 differs)")
+    raise PnmaError("; at another revision, ".join(list(dict.fromkeys(problems))[:2]))
+
+
+def _candidate_revisions(name: str, recorded: str | None, hub_options: dict[str, Any]) -> Iterator[str | None]:
+    """Format 1 recorded no revision, and a repo's history can be rewritten, so other revisions are tried as well."""
+    if Path(name).is_dir():
+        yield None
+        return
+    if recorded:
+        yield recorded
+    yield current_commit(name, **hub_options)
+    with suppress(CacheNotFound):
+        cached = (repo for repo in scan_cache_dir(hub_options.get("cache_dir")).repos if repo.repo_id == name)
+        yield from [revision.commit_hash for repo in cached for revision in repo.revisions]
+    if not hub_options.get("local_files_only"):
+        with suppress(OSError, HTTPError):
+            commits = HfApi(token=hub_options.get("token")).list_repo_commits(name)
+            yield from [commit.commit_id for commit in commits[:_MOST_EARLIER_COMMITS]]
