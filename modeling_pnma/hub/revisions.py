@@ -42,15 +42,22 @@ def published_encoder(config: PnmaConfig, **hub_options: Any) -> PublishedEncode
         if revision in tried:
             continue
         tried.add(revision)
+        if revision and config.encoder_digest and not hub_options.get("force_download"):
+            with suppress(PnmaError):  # a cached copy needs no request, and outlives its commit on the Hub
+                return _encoder_at(config, revision, hub_options | {"local_files_only": True})
         try:
-            fetched = fetch_encoder(name, copy.deepcopy(config.encoder_config), revision=revision, **hub_options)
+            return _encoder_at(config, revision, hub_options)
         except PnmaError as error:
-            problems.append(str(error))
-            continue
-        if config.encoder_digest in (None, digest := encoder_digest(*fetched)):
-            return PublishedEncoder(*fetched, revision, digest)
-        problems.append(f"the encoder {name} is not the one that this model was trained on (its SHA-256 differs)")
+            problems.append(" ".join(str(error).split()))
     raise PnmaError("; at another revision, ".join(list(dict.fromkeys(problems))[:2]))
+
+
+def _encoder_at(config: PnmaConfig, revision: str | None, hub_options: dict[str, Any]) -> PublishedEncoder:
+    name = f"{config.encoder_name}"
+    fetched = fetch_encoder(name, copy.deepcopy(config.encoder_config), revision=revision, **hub_options)
+    if config.encoder_digest not in (None, digest := encoder_digest(*fetched)):
+        raise PnmaError(f"the encoder {name} is not the one that this model was trained on (its SHA-256 differs)")
+    return PublishedEncoder(*fetched, revision, digest)
 
 
 def _candidate_revisions(name: str, recorded: str | None, hub_options: dict[str, Any]) -> Iterator[str | None]:
