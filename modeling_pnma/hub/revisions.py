@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from huggingface_hub import HfApi, scan_cache_dir
+from huggingface_hub import HfApi, constants, scan_cache_dir
 from huggingface_hub.errors import CacheNotFound, HTTPError
 from tokenizers import Tokenizer
 from transformers.utils import cached_file, extract_commit_hash
@@ -49,7 +49,8 @@ def published_encoder(config: PnmaConfig, **hub_options: Any) -> PublishedEncode
             return _encoder_at(config, revision, hub_options)
         except PnmaError as error:
             problems.append(" ".join(str(error).split()))
-    raise PnmaError("; at another revision, ".join(list(dict.fromkeys(problems))[:2]))
+    # The recorded revision's problem, and that of the main branch. Earlier commits may hold no model at all.
+    raise PnmaError("; on its main branch, ".join(dict.fromkeys(problems[: 2 if config.encoder_revision else 1])))
 
 
 def _encoder_at(config: PnmaConfig, revision: str | None, hub_options: dict[str, Any]) -> PublishedEncoder:
@@ -69,8 +70,8 @@ def _candidate_revisions(name: str, recorded: str | None, hub_options: dict[str,
         yield recorded
     yield current_commit(name, **hub_options)
     with suppress(CacheNotFound):
-        cached = (repo for repo in scan_cache_dir(hub_options.get("cache_dir")).repos if repo.repo_id == name)
-        yield from [revision.commit_hash for repo in cached for revision in repo.revisions]
+        cached = scan_cache_dir(hub_options.get("cache_dir") or constants.HF_HUB_CACHE).repos
+        yield from [revision.commit_hash for repo in cached if repo.repo_id == name for revision in repo.revisions]
     if not hub_options.get("local_files_only"):
         with suppress(OSError, HTTPError):
             commits = HfApi(token=hub_options.get("token")).list_repo_commits(name)

@@ -92,7 +92,7 @@ def test_the_command_teaches_corrected_output_lists_and_removes(adapted, tmp_pat
     pnma(*teach)
     assert label(tmp_path / "taught")["frames"][0]["arguments"][0]["role"] == "ARGM-TMP"
     assert not any(b"zqxv" in path.read_bytes() for path in (tmp_path / "taught").iterdir())
-    with pytest.raises(SystemExit, match="not empty"):
+    with pytest.raises(SystemExit, match="holds a taught model: pass --model"):
         pnma(*teach)
     pnma(*teach, "--overwrite", "--store-text")
     pnma("teach", "--model", tmp_path / "taught", "--list")
