@@ -21,7 +21,7 @@ __all__ = ["FEATURES", "PnmaCorpus", "load_corpus", "sentence_from_row", "senten
 
 
 def load_corpus(inputs: Inputs, format: str | None = None, cache_dir: str | Path | None = None) -> datasets.Dataset:
-    """One row for each sentence. Refuses sentences without words, since this is what training reads."""
+    """Loads corpus files as a dataset with one row for each sentence. Sentences without words are refused."""
     if format is not None:
         find_format(format, READERS)
     builder = PnmaCorpus(find_sources(inputs), format, cache_dir)
@@ -35,7 +35,7 @@ def load_corpus(inputs: Inputs, format: str | None = None, cache_dir: str | Path
 
 
 class PnmaCorpus(datasets.GeneratorBasedBuilder):
-    """The name of the cache folder changes with the files' names and bytes, and with the parser."""
+    """Builds the dataset. The name of the cache folder changes with the files' names and bytes, and with the parser."""
 
     def __init__(self, sources: list[Source], format: str | None, cache_dir: str | Path | None = None) -> None:
         self.sources, self.format = sources, format

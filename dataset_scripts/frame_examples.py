@@ -11,7 +11,10 @@ _EWT_ROLES = {"ARGM-PNC": "ARGM-PRP", "R-C-ARG2": "R-ARG2"}
 
 
 def read_example(example: Element, roleset: str) -> Sentence | None:
-    """None where the example has no predicate, or its offsets miss the text they quote or overlap."""
+    """Reads an example as a sentence.
+
+    None where the example has no predicate, or its offsets miss the text they quote or overlap.
+    """
     words = example.findtext("text", "").split()
     relation = example.find("propbank/rel")
     if relation is None:

@@ -125,7 +125,7 @@ def _files_in(folder: Path, wanted: re.Pattern[str]) -> list[str]:
 
 
 def _has_better_copy(path: Path) -> bool:
-    """CoNLL-2012 and PropBank put each filled file beside its skeleton, and each gold parse beside an automatic one."""
+    """Whether a file is a skeleton beside its filled copy, or an automatic parse beside the gold one."""
     copies = {re.sub("_skel$", "_conll", path.name), re.sub("auto_(?=conll$|skel$)", "gold_", path.name)}
     return any(path.with_name(name).exists() for name in copies - {path.name})
 

@@ -9,5 +9,8 @@ from .formats import WRITERS, find_format
 
 
 def write_sentences(sentences: Iterable[Sentence], format: str, stream: TextIO) -> None:
-    """A sentence that was read from the same format keeps its other columns, comments and fields."""
+    """Writes sentences in a format.
+
+    A sentence that was read from the same format keeps its other columns, comments and fields.
+    """
     find_format(format, WRITERS).write(sentences, stream)

@@ -49,10 +49,16 @@ def test_any_other_lone_correction_is_refused(changes):
         edited(**changes)
 
 
-@pytest.mark.parametrize("changes", [{"start": 19}, {"text": "a screw"}, {"start": 19, "end": 23}])
+@pytest.mark.parametrize("changes", [{"start": 19}, {"text": "a small screw"}, {"start": 19, "end": 23}])
 def test_so_it_is_without_offsets(changes):
     with pytest.raises(PnmaError, match="delete the others"):
         edited(offsets=False, **changes)
+
+
+def test_a_word_of_the_sentence_may_be_respelt():
+    fields = record(offsets=False).to_dict()
+    fields["words"] = [word.replace("bolt", "bolts") for word in fields["words"]]
+    assert Sentence.from_dict(fields).frames[0].arguments[0].text == "the bolts"
 
 
 def test_text_or_characters_alone_give_the_extent():

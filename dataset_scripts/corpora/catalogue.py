@@ -4,40 +4,42 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from .download import Source
+from .download import PinnedRepository
 from .ewt import prepare_ewt
 from .unpack import prepare_frames, prepare_universal_propositions
 
 
 @dataclass(frozen=True)
-class Corpus:
+class FreeCorpus:
+    """A corpus that `pnma data` can download and prepare."""
+
     credit: str
-    sources: tuple[Source, ...]
+    repositories: tuple[PinnedRepository, ...]
     # Globs, relative to the output folder, that match all that `prepare` writes.
     outputs: tuple[str, ...]
-    # Takes the folder to write to and then each source's archive, and yields lines for the user.
+    # Takes the folder to write to and then each repository's archive, and yields lines for the user.
     prepare: Callable[..., Iterator[str]]
 
 
 CORPORA = {
-    "ewt": Corpus(
+    "ewt": FreeCorpus(
         "English Web Treebank: roles by the PropBank project, words and syntax by UD English EWT; CC BY-SA 4.0",
         (
-            Source("propbank/propbank-release", "4abade0b53ce4a181e1d98b3518101c1a44d395a"),
-            Source("UniversalDependencies/UD_English-EWT", "d66085c1146283328dd503e6cc8da64d72149131"),
+            PinnedRepository("propbank/propbank-release", "4abade0b53ce4a181e1d98b3518101c1a44d395a"),
+            PinnedRepository("UniversalDependencies/UD_English-EWT", "d66085c1146283328dd503e6cc8da64d72149131"),
         ),
         ("ewt/ewt-*.gold_conll", "ewt/ewt-*.conll09"),
         prepare_ewt,
     ),
-    "up": Corpus(
+    "up": FreeCorpus(
         "Universal Propositions 1.0; CDLA-Sharing-1.0, over treebanks with licences of their own, some non-commercial",
-        (Source("UniversalPropositions/UP-1.0", "b955f2aa8295834fcd0256c131de641116a8443a"),),
+        (PinnedRepository("UniversalPropositions/UP-1.0", "b955f2aa8295834fcd0256c131de641116a8443a"),),
         ("up/*.conllu",),
         prepare_universal_propositions,
     ),
-    "frames": Corpus(
+    "frames": FreeCorpus(
         "PropBank frame files, by the PropBank project; CC BY-SA 4.0",
-        (Source("propbank/propbank-frames", "c66e0ccf28b53f00051b187db83e937b5bee2e32"),),
+        (PinnedRepository("propbank/propbank-frames", "c66e0ccf28b53f00051b187db83e937b5bee2e32"),),
         ("frames/*.xml", "frames-examples.jsonl"),
         prepare_frames,
     ),

@@ -26,7 +26,7 @@ def prepare_ewt(folder: Path, propbank: Path, treebank: Path) -> Iterator[str]:
 
 
 def move_to_heads(frame: Frame, tree: list[Token]) -> Frame:
-    """A role goes on every word of its span whose syntactic head lies outside the span."""
+    """Turns spans into heads. A role goes on every word of its span whose syntactic head lies outside the span."""
     arguments = [
         Argument(argument.role, (word, word + 1))
         for argument in frame.arguments
@@ -49,7 +49,7 @@ def _write_heads(spans: Path, trees: list[list[Token]], scratch: Path) -> None:
 
 
 def _syntax_columns(token: Token) -> list[str]:
-    """CoNLL-2009 has a gold and a predicted column for each of these. Both get the gold value."""
+    """A token's CoNLL-2009 columns. The gold and the predicted column both get the gold value."""
     paired = (token.lemma, token.xpos, "_", token.head, token.relation)
     return [token.id, token.form, *(value for value in paired for _ in range(2)), "_", "_"]
 

@@ -28,7 +28,10 @@ class Token(NamedTuple):
 
 @dataclass
 class Split:
-    """`rows[i]` holds the PropBank columns of the sentence whose tokens are `trees[i]`."""
+    """The joined sentences of one split.
+
+    `rows[i]` holds the PropBank columns of the sentence whose tokens are `trees[i]`.
+    """
 
     rows: list[list[list[str]]] = field(default_factory=list)
     trees: list[list[Token]] = field(default_factory=list)
@@ -84,6 +87,6 @@ def _blocks(text: str) -> list[list[str]]:
 
 
 def _read_tree(lines: list[str]) -> list[Token]:
-    """Comments, multiword ranges (`4-5`) and empty nodes (`10.1`) are no words."""
+    """Reads a sentence's tokens. Comments, multiword ranges (`4-5`) and empty nodes (`10.1`) are no words."""
     rows = (line.split("\t") for line in lines)
     return [Token(*row[: len(Token._fields)]) for row in rows if row[0].isdigit()]

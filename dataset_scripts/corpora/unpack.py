@@ -24,7 +24,10 @@ def prepare_frames(folder: Path, archive: Path) -> Iterator[str]:
 
 
 def _unpack_flat(archive: Path, pattern: str, folder: Path) -> list[str]:
-    """Only the last part of each name is used, so nothing can land outside the folder."""
+    """Unpacks the files that match into one folder, and returns their names.
+
+    Only the last part of each name is used, so nothing can land outside the folder.
+    """
     folder.mkdir()
     names = []
     for path, content in read_archive(archive, pattern):

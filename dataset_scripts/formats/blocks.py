@@ -68,7 +68,7 @@ def split_at_spaces(line: str) -> Row:
 
 
 def split_at_tabs(line: str) -> Row:
-    """Where tabs part the columns, a word may hold spaces."""
+    """Splits a line into cells. Where tabs part the columns, a word may hold spaces."""
     if "\t" not in line:
         return split_at_spaces(line)
     cells = line.split("\t")

@@ -19,7 +19,7 @@ _NOT_ANNOTATED = re.compile(r"#\s*propbank\s*=\s*no-up")
 
 
 class ColumnFormat:
-    """A column keeps its content between two formats that give it the same name."""
+    """Reads and writes one format. A column keeps its content between two formats that give it the same name."""
 
     name: ClassVar[str]
     style: ClassVar[Style] = "spans"
@@ -106,7 +106,7 @@ class ColumnFormat:
         )
 
     def is_annotated(self, columns: dict[str, Column], frames: list[Frame], role_columns: list[Column]) -> bool:
-        """False for input that is yet to be labelled, whether or not it marks its predicates."""
+        """Whether a sentence is annotated. Input that is yet to be labelled is not, even if it marks its predicates."""
         return bool(role_columns) or (not frames and self._can_mark_predicates(columns))
 
     def _can_mark_predicates(self, names: Collection[str]) -> bool:
@@ -207,7 +207,7 @@ def _says_not_annotated(asides: list[Aside]) -> bool:
 
 
 def _if_filled(column: Column | None, words: list[str], frames: list[Frame]) -> list[str] | None:
-    """A column that is blank, or filled only for the predicates, says nothing about every word."""
+    """The column as a list, or None if it is blank or filled only for the predicates."""
     if column is None:
         return None
     predicates = {frame.predicate for frame in frames}

@@ -121,14 +121,14 @@ class Conll2005(ColumnFormat):
 
 
 class Props(Conll2005):
-    """The half that `srl-eval.pl` reads."""
+    """A `.props` file: the half of CoNLL-2005 that `srl-eval.pl` reads."""
 
     def names_for(self, sentence: Sentence) -> Sequence[str]:
         return ["target"]
 
 
 class Words(Conll2005):
-    """The other half: one word a line."""
+    """A `.words` file: the half of CoNLL-2005 that has one word a line."""
 
     def name_columns(self, block: Block) -> list[Column]:
         _check_one_word_a_line(block)

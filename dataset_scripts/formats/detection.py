@@ -18,6 +18,7 @@ from .universal_plus import declares_own_columns
 
 SAMPLE_LINES = 1000
 
+_JSON_OPENING = re.compile(r"\{|\[\s*(?:[\[{\"]|$)")
 _CORPUS_SUFFIX = re.compile(r"\.(\w*conll\w*|\w*skel|props)")
 # For layouts that are not read: a cell that rows of annotation often have, and one that shows them to hold roles.
 _COLUMN_CELL = re.compile(r"""[\s,;]"?(?:[O_]|[BI]-[\w-]+|(?:\([\w-]+)*\*\)*)"?(?:[\s,;]|$)""")
@@ -48,7 +49,7 @@ def detect_format(sample: Sequence[str], path: str) -> Format:
         return candidates[0]
     if names:
         raise PnmaError(f"{path}:{first_number}: the file could be {' or '.join(names)}; say which with --format")
-    if first_line.startswith(("{", "[")):
+    if _JSON_OPENING.match(first_line) or _holds_for_most([line.startswith('{"') for line in lines]):
         return READERS["jsonl"]
     if any(map(_ROLE_CELL.search, lines)) and _holds_for_most([bool(_COLUMN_CELL.search(line)) for line in lines]):
         raise PnmaError(

@@ -13,7 +13,7 @@ BLANKS = frozenset(["_", "-", ""])
 
 
 def read_heads(column: Column) -> list[Argument]:
-    """Neighbouring `V` marks come back as one range."""
+    """Reads a column of roles. Neighbouring `V` marks come back as one range."""
     heads = []
     verb: Argument | None = None
     for index, cell in enumerate(column):

@@ -27,7 +27,7 @@ def join_roleset(lemma: str, sense: str) -> str | None:
 
 
 def lemma_cell(frame: Frame, word: str) -> str:
-    """Never blank and never a bracket, since some formats know a predicate only by this cell."""
+    """A predicate's lemma. It is never blank or a bracket, since some formats know a predicate only by this cell."""
     lemma = frame.lemma or (frame.roleset or "").rpartition(".")[0] or word.lower()
     return UNKNOWN_SENSE if lemma == "-" or "*" in lemma or lemma.startswith("(") else lemma
 
@@ -37,7 +37,7 @@ def roleset_cell(frame: Frame, word: str) -> str:
 
 
 def split_roleset(frame: Frame, word: str) -> tuple[str, str]:
-    """For the formats that spell a roleset in two columns."""
+    """A roleset's lemma and sense, for the formats that spell it in two columns."""
     lemma, _, sense = roleset_cell(frame, word).rpartition(".")
     if not lemma or sense in ("", "-"):
         raise SentenceError(f"the roleset {frame.roleset!r} does not have the form lemma.sense")

@@ -85,7 +85,7 @@ class UniversalProjected(Universal):
 
 
 def _refuse_roles_in_other_columns(dependencies: Column, miscellany: Column) -> None:
-    """Some corpora put their roles in CoNLL-U's own columns, and must not pass as not annotated."""
+    """Refuses roles in CoNLL-U's own columns, so that such a corpus does not pass as not annotated."""
     for index, cells in enumerate(zip(dependencies, miscellany, strict=True)):
         for cell in cells:
             if _FINNISH_PROPBANK.search(cell):

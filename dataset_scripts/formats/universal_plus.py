@@ -111,7 +111,7 @@ class UniversalPlus(Universal):
         return self.roles_name in columns
 
     def write(self, sentences: Iterable[Sentence], stream: TextIO) -> None:
-        """Every sentence gets the columns of the first, and those for the roles."""
+        """Writes a header and the sentences, which all get the columns of the first."""
         rest = iter(sentences)
         if (first := next(rest, None)) is None:
             return

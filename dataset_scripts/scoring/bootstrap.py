@@ -13,7 +13,10 @@ from .scorer import score_each_sentence
 
 @dataclass(frozen=True)
 class Comparison:
-    """`difference` is the system's F1 minus the other's, in points, and `interval` its 95% interval."""
+    """How two systems compare.
+
+    `difference` is the system's F1 minus the other's, in points, and `interval` its 95% interval.
+    """
 
     f1: float
     other_f1: float
@@ -41,7 +44,7 @@ def paired_bootstrap(
     samples: int = 10_000,
     seed: int = 0,
 ) -> Comparison:
-    """Draws sentences with replacement, the same for both systems. The p-value is two-sided."""
+    """Compares two systems. Draws sentences with replacement, the same for both systems. The p-value is two-sided."""
     first, second = (_f1_terms(gold, annotation, senses) for annotation in (system, other))
     if not first:
         raise PnmaError("there are no annotated gold sentences to compare the two systems on")

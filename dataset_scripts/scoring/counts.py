@@ -35,7 +35,7 @@ class Counts:
 
 
 def count_matches(gold: Iterable[Hashable], system: Iterable[Hashable]) -> Counts:
-    """Each gold item can make one equal system item correct."""
+    """Counts the correct, gold and predicted items. Each gold item can make one equal system item correct."""
     expected, found = Counter(gold), Counter(system)
     return Counts((expected & found).total(), expected.total(), found.total())
 

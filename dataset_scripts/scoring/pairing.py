@@ -11,7 +11,7 @@ FramesByPredicate = dict[int, Frame]
 
 
 def pair_sentences(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[tuple[Sentence, Sentence]]:
-    """Words are not compared, because a `.props` file has none."""
+    """Pairs gold and system sentences in order. Words are not compared, because a `.props` file has none."""
     style = None
     for number, (expected, found) in enumerate(zip_longest(gold, system), 1):
         if expected is None:

@@ -12,7 +12,10 @@ from .table import format_table
 
 @dataclass(frozen=True)
 class Score:
-    """`precision`, `recall` and `f1` are in percent and belong to the score that `name` names."""
+    """The result of scoring.
+
+    `precision`, `recall` and `f1` are in percent and belong to the score that `name` names.
+    """
 
     # None until a sentence has been seen.
     style: Style | None = None

@@ -20,7 +20,7 @@ def format_table(blocks: Sequence[Mapping[str, Counts]], accuracies: Mapping[str
 
 
 def _label(name: str) -> str:
-    """Our own names are in lower case. A role is shown as the corpus spells it."""
+    """A row's label. Our own names are in lower case. A role is shown as the corpus spells it."""
     return name.replace("_", " ").capitalize() if name.islower() else name
 
 

@@ -17,7 +17,10 @@ class Unit(NamedTuple):
 
 
 def span_units(frame: Frame) -> list[Unit]:
-    """CoNLL-2005: `C-X` joins the latest `X`, and becomes an `X` itself where none came before. `V` is included."""
+    """A frame's arguments as they are scored.
+
+    CoNLL-2005: `C-X` joins the latest `X`, and becomes an `X` itself where none came before. `V` is included.
+    """
     spans = [(frame.verb_range, VERB), *((argument.words, argument.role) for argument in frame.arguments)]
     units: list[Unit] = []
     latest: dict[str, int] = {}
@@ -32,12 +35,18 @@ def span_units(frame: Frame) -> list[Unit]:
 
 
 def head_units(frame: Frame) -> list[Unit]:
-    """CoNLL-2009: each role of a word counts once, and `C-X` is a role like any other."""
+    """A frame's arguments as they are scored.
+
+    CoNLL-2009: each role of a word counts once, and `C-X` is a role like any other.
+    """
     return list({Unit(frame.predicate, argument.role, (argument.words,)) for argument in frame.arguments})
 
 
 def same_sense(gold: Frame, system: Frame) -> bool:
-    """CoNLL-2009 ignores the lemma and leading zeros, so `sell.01` equals `sale.1`."""
+    """Whether two frames have the same sense.
+
+    CoNLL-2009 ignores the lemma and leading zeros, so `sell.01` equals `sale.1`.
+    """
     return gold.roleset is not None and system.roleset is not None and _sense(gold.roleset) == _sense(system.roleset)
 
 

@@ -22,19 +22,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     files = InputsAndOutput.of(arguments.files, arguments.output)
-    losses: set[str] = set()
+    left_out: set[str] = set()
 
-    def noting_losses() -> Iterator[Sentence]:
+    def noting_left_out() -> Iterator[Sentence]:
         count = 0
         for source in files.sources:
             for sentence in read_source(source, arguments.format):
                 files.require_room_for(sentence, arguments.to)
-                losses.update(left_behind(sentence, arguments.to))
+                left_out.update(left_behind(sentence, arguments.to))
                 count += 1
                 yield sentence
         files.require_result(count)
 
     with open_output(arguments.output) as stream:
-        write_sentences(noting_losses(), arguments.to, stream)
-    if losses:
-        print(f"pnma: not carried over to {arguments.to}: {', '.join(sorted(losses))}", file=sys.stderr)
+        write_sentences(noting_left_out(), arguments.to, stream)
+    if left_out:
+        print(f"pnma: not carried over to {arguments.to}: {', '.join(sorted(left_out))}", file=sys.stderr)

@@ -32,7 +32,7 @@ class ExtentReader:
         if self._agree(words, text, characters):
             return words
         found = f"{list(words)}, {self.text_of(first, stop)!r}"
-        if text is None or not any(self._agree(earlier, text, characters) for earlier in self._ranges_of(text)):
+        if text is None or not self._looks_unedited(words, text, characters):
             others = ", ".join(
                 f'"{key}" {fields[key]!r}' for key in ("text", "start", "end") if fields.get(key) is not None
             )
@@ -42,6 +42,12 @@ class ExtentReader:
             )
         self.warnings.append(f"{fields['role']} is read as its words {found}, not its text {text!r}")
         return words
+
+    def _looks_unedited(self, words: tuple[int, int], text: str, characters: tuple[Any, Any]) -> bool:
+        """Whether a text and its characters are those of another range, or of these words before they were respelt."""
+        if ranges := self._ranges_of(text):
+            return any(self._agree(earlier, text, characters) for earlier in ranges)
+        return self.offsets is None and characters == (None, None) and len(text.split()) == words[1] - words[0]
 
     def _read_without_words(self, text: str | None, characters: tuple[Any, Any], name: str) -> tuple[int, int]:
         if text is not None:

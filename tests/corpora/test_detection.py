@@ -42,15 +42,16 @@ VOCABULARY = [
 
 def is_left_as_plain(text, name="notes.txt"):
     try:
-        return detect_format(text.splitlines(keepends=True), name).name == "jsonl" and text.lstrip()[0] == "["
+        detect_format(text.splitlines(keepends=True), name)
     except UnknownFormatError:
         return True
+    return False
 
 
 def test_prose_is_no_corpus():
     rng = random.Random(0)
     for _ in range(400):
-        opening = rng.choice(["", "", "- ", "* ", "{} ", "{}. ", "{}\t", "Ann 12 {} "])
+        opening = rng.choice(["", "", "- ", "[{}] ", "* ", "{} ", "{}. ", "{}\t", "Ann 12 {} "])
         ending = rng.choice(["", ".", " -", " -", "\t-", " *", " (sic*)", " - -"])
         length = rng.choice([1, 2, 5, 8, 12, None])
         lines = [
@@ -86,6 +87,11 @@ def test_a_table_is_no_corpus():
 
 def test_prose_that_quotes_a_format_is_prose():
     assert is_left_as_plain("Write a lesson like this:\n\n[V: Go] home .\n\nA column has (V*)\nand so on -\nand on.\n")
+
+
+def test_json_lines_under_a_title_reach_their_reader(tmp_path):
+    with pytest.raises(PnmaError, match="corpus:1: not one JSON object"):
+        read_text(tmp_path, "My corrections\n" + sample_text("jsonl"))
 
 
 def test_a_name_is_evidence_too(tmp_path):
