@@ -26,6 +26,8 @@ _NEGATIVE_ADVERB = re.compile(
     | (?:in|under|at)\ no\ (?:event|case|way|circumstances?|conditions?|point|stage|sense|instance|respect)\ """,
     re.VERBOSE,
 )
+_LONGEST_ADVERB = 3  # words
+_WITHOUT_DOING = re.compile(r"without \w+ing ")
 # What may stand between the subject of a clause and a verb in -ing.
 _FORMS_OF_BE = frozenset(["am", "is", "are", "was", "were", "be", "been", "'s", "'re", "’s", "’re"])
 _WORDS_BEFORE_A_HEAD = 3
@@ -33,29 +35,38 @@ _WORDS_BEFORE_A_HEAD = 3
 
 def is_negated(sentence: Shown, frame: Frame) -> bool:
     """True for "did not come", "never came", "no one came" and "in no event shall it come", but not "not only came"."""
-    return _follows_nor(sentence, frame) or any(_negates(sentence, frame, argument) for argument in frame.arguments)
+    return _follows_negation(sentence, frame) or any(
+        _negates(sentence, frame, argument) for argument in frame.arguments
+    )
 
 
 def _lowered(sentence: Shown, first: int, stop: int) -> str:
     return " ".join(sentence.words[first:stop]).lower() + " "
 
 
-def _follows_nor(sentence: Shown, frame: Frame) -> bool:
-    """For "neither ate nor drank" and "nor did she leave", whose conjunctions are seldom arguments."""
-    if frame.predicate and sentence.words[frame.predicate - 1].lower() in ("neither", "nor"):
+def _follows_negation(sentence: Shown, frame: Frame) -> bool:
+    """For negative words that need not be arguments: "neither ate nor drank", "nor did she go", "without paying"."""
+
+    def is_negation_before(stop: int) -> bool:
+        starts = range(max(stop - _LONGEST_ADVERB, 0), stop)
+        return any(_NEGATIVE_ADVERB.fullmatch(_lowered(sentence, first, stop)) for first in starts)
+
+    at = frame.predicate
+    if is_negation_before(at) or _WITHOUT_DOING.fullmatch(_lowered(sentence, max(at - 1, 0), at + 1)):
         return True
-    subject = min((a.words[0] for a in frame.arguments if NUMBERED_ROLE.fullmatch(a.role)), default=0)
-    if not 2 <= subject < frame.predicate or sentence.words[subject - 2].lower() not in ("neither", "nor"):
+    # After a negative phrase at the front, the auxiliary comes before the subject.
+    auxiliary = min((a.words[0] for a in frame.arguments if NUMBERED_ROLE.fullmatch(a.role)), default=0) - 1
+    if not 0 < auxiliary < at or not is_negation_before(auxiliary):
         return False
     modals = [argument.words[0] for argument in frame.arguments if plain_role(argument.role) == "ARGM-MOD"]
-    return subject - 1 in modals or any(other.predicate == subject - 1 for other in sentence.frames)
+    return auxiliary in modals or any(other.predicate == auxiliary and not other.arguments for other in sentence.frames)
 
 
 def _negates(sentence: Shown, frame: Frame, argument: Argument) -> bool:
     role = plain_role(argument.role)
     if role == "ARGM-NEG":
         return not _is_not_only(sentence, frame, argument)
-    is_core = bool(NUMBERED_ROLE.fullmatch(argument.role))
+    is_core = bool(NUMBERED_ROLE.fullmatch(argument.role.removeprefix("R-")))
     if not (is_core or role.startswith("ARGM")):
         return False
     pattern = _NEGATIVE_PHRASE if is_core else _NEGATIVE_ADVERB

@@ -105,6 +105,9 @@ def test_auxiliaries_and_light_verbs_are_no_events():
         "[ARG0 They] neither [V pay] nor leave",
         "[ARG0 You] [ARGM-MOD ca] [ARGM-NEG n't] just [V pay]",
         "Do [ARGM-NEG n't] just [V pay]",
+        "[ARG0 They] no longer [V pay]",
+        "In no case [ARGM-MOD may] [ARG0 they] [V pay]",
+        "[ARG0 the guests] , [R-ARG0 none of whom] [V pay]",
     ],
 )
 def test_negated(reading):
@@ -145,6 +148,10 @@ def test_a_negative_word_negates_only_its_own_clause():
     assert negated("[ARG0 No one hurt there] [V left]", "[ARG1 No one] [V hurt] there left") == ["left"]
     assert negated("She [V has] [ARG1 nothing to sell]", "She has [ARG1 nothing] to [V sell]") == ["has"]
     assert negated("She [V met] [ARG1 no one selling it]", "She met [ARG0 no one] [V selling] it") == ["met"]
+
+
+def test_what_one_does_without_is_negated():
+    assert negated("[A0 She] [V left] [AM-MNR without paying]", "[A0 She] left without [V paying]") == ["paying"]
 
 
 def test_negation_is_found_from_head_words():
