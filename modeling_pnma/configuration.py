@@ -44,6 +44,8 @@ class PnmaConfig(PreTrainedConfig, Architecture):
     running_text: bool = False
     elmo_options: dict[str, Any] | None = None
     vector_size: int = 0
+    head_word_size: int = setting(0, "width of the scorer of head words; 0 if training had none to learn from")
+    sense_temperature: float = setting(1.0, "what the senses' scores are divided by", least=1e-6)
     temperature: float = setting(1.0, "what the decoder's scores are divided by", least=1e-6)
     least_score: float = setting(0.0, "the probability below which an argument is left out", most=1)
     # 0 until the memory phase has run.

@@ -26,6 +26,7 @@ from .predicates.finder import PredicateFinder, lemma_of
 from .predicates.vocabulary import Vocabulary
 from .records import Sentence
 from .roles.conditioning import CONDITIONINGS
+from .roles.head_words import HeadWordScorer, mark_head_words
 from .roles.scores import RoleScores
 from .roles.spans import Calibration, Spans
 from .roles.stacks import STACKS, MultiHopAttention
@@ -79,6 +80,9 @@ class PnmaNetwork(PreTrainedModel):
         if config.predicate_size:
             has_encoder = encoder is not None
             self.predicate_finder = PredicateFinder(self.embedder.size, config.predicate_size, lexicon, has_encoder)
+        self.head_word_scorer: HeadWordScorer | None = None
+        if config.head_word_size:
+            self.head_word_scorer = HeadWordScorer(self.embedder.size, config.head_word_size)
         self.memory: TrainedMemory | None = None
         if config.neighbours:
             self.memory = _MEMORIES[config.memory_kind](config, self.embedder.size, self.tagger)
@@ -151,6 +155,12 @@ class PnmaNetwork(PreTrainedModel):
                 self._fill_in_arguments(scores, self._decode(scores, self.memory if use_memory else None))
             if return_scores:
                 kept.append(scores)
+
+        # 6. Find each argument's head word.
+        if loss is not None and self.head_word_scorer is not None:
+            loss = loss + self.head_word_scorer.loss(for_roles, sentences)
+        if decode:
+            mark_head_words(self.head_word_scorer, for_roles, sentences, frames)
         return PnmaOutput(loss=loss, scores=kept if return_scores else None, frames=frames)
 
     def _annotated_predicates(
@@ -168,7 +178,7 @@ class PnmaNetwork(PreTrainedModel):
         """Each sentence's frames, as yet without arguments."""
         if self.predicate_finder is None:
             return [[Frame(position, score=1.0) for position in given or ()] for given in predicates]
-        return self.predicate_finder.frames(words, sentences, predicates)
+        return self.predicate_finder.frames(words, sentences, predicates, self.config.sense_temperature)
 
     def _score_roles(
         self, words: Tensor, sentences: Sequence[Sentence], frames: list[list[Frame]], extra: int

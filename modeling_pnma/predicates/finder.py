@@ -99,9 +99,13 @@ class PredicateFinder(nn.Module):
         return loss
 
     def frames(
-        self, words: Tensor, sentences: Sequence[Sentence], predicates: Sequence[Sequence[int] | None]
+        self,
+        words: Tensor,
+        sentences: Sequence[Sentence],
+        predicates: Sequence[Sequence[int] | None],
+        temperature: float = 1.0,
     ) -> list[list[Frame]]:
-        """Frames without arguments. Where a sentence's predicates are None, they are found."""
+        """Makes frames with senses but no arguments. Where a sentence's predicates are None, they are found."""
         keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
         states = self(words, [len(sentence) for sentence in keys])
         chances = self._detection_logits(states, keys).sigmoid().tolist() if None in predicates else []
@@ -128,7 +132,7 @@ class PredicateFinder(nn.Module):
             return found
         scores = self._sense_logits(states, rows, choices).log_softmax(1)
         scores = self._resolve_homographs(scores, states, rows, choices, [frame for frame, _, _ in undecided])
-        best = (part.tolist() for part in scores.exp().max(1))
+        best = (part.tolist() for part in (scores / temperature).softmax(1).max(1))
         for (frame, word, guessed), candidates, probability, choice in zip(undecided, choices, *best, strict=True):
             sense = list(candidates)[choice]
             frame.lemma = self.lexicon.lemma(sense)

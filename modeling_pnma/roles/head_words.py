@@ -36,7 +36,7 @@ class HeadWordScorer(nn.Module):
         self.output = nn.Sequential(nn.GELU(), nn.Linear(size, 1, bias=False))
 
     def forward(self, words: Tensor, placed: Sequence[tuple[int, Argument]]) -> Tensor:
-        """[spans, longest span] logits. The word vectors get no gradient, so head words cannot change the roles."""
+        """[spans, longest span] logits. The word vectors get no gradient, so they stay shaped by the roles alone."""
         ranges = [(start + argument.words[0], start + argument.words[1]) for start, argument in placed]
         firsts, stops = torch.tensor(ranges, device=words.device).unbind(1)
         lengths = stops - firsts

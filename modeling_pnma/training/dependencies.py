@@ -1,14 +1,19 @@
-"""Gold head words for arguments, from dependency trees."""
+"""Gold head words for arguments, from dependency trees, and the scorer that learns them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+import torch
 
 from dataset_scripts import read_sentences
 from dataset_scripts.formats.columns import kept_block
 
 from ..errors import PnmaError
+from ..network import PnmaNetwork
 from ..records import Sentence
+from ..roles.head_words import HeadWordScorer, shows_head_word
 
+_HEAD_WORD_SIZE = 64
 # Universal Dependencies' relations of function words, and CoNLL-2009's of punctuation.
 _FUNCTION_RELATIONS = frozenset(["aux", "case", "cc", "cop", "det", "mark"])
 _PUNCTUATION_RELATIONS = frozenset(["punct", "p"])
@@ -81,3 +86,24 @@ def mark_heads(sentences: Iterable[Sentence], trees: dict[tuple[str, ...], Tree]
                 if argument.head is None:
                     argument.head = tree.head(*argument.words)
     return len(matched)
+
+
+def prepare_head_words(
+    model: PnmaNetwork, train: Sequence[Sentence], dev: Sequence[Sentence], dependencies: Sequence[str]
+) -> str:
+    """Marks gold heads, and gives the model a scorer if there are any to learn from. Returns a line for the user."""
+    trees = read_trees(dependencies)
+    if not mark_heads(train, trees) and trees:
+        raise PnmaError(f"{', '.join(dependencies)}: no sentence has the same words as a training sentence")
+    mark_heads(dev, trees)
+    count = sum(shows_head_word(a) for sentence in train for frame in sentence.frames for a in frame.arguments)
+    if count and model.head_word_scorer is None:
+        model.config.head_word_size = _HEAD_WORD_SIZE
+        # The same start in every process, and for a run that resumes.
+        with torch.random.fork_rng(devices=()):
+            torch.default_generator.manual_seed(0)
+            model.head_word_scorer = HeadWordScorer(model.embedder.size, _HEAD_WORD_SIZE).to(model.device)
+    if model.head_word_scorer is not None:
+        # With nothing to learn from, weight decay alone must not wear it down.
+        model.head_word_scorer.requires_grad_(count > 0)
+    return f"{count:,} training arguments of several words have a head word" if count or trees else ""

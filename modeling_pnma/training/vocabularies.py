@@ -73,13 +73,13 @@ def grow_lexicon(
     """
     old, new = model.vocabulary.lexicon, build_lexicon(sentences, rolesets, model.config.language)
     aliases = {alias: new.aliases.get(alias, {}) | old.aliases.get(alias, {}) for alias in old.aliases | new.aliases}
+    counts = {word: dict(Counter(old.counts.get(word)) | Counter(own)) for word, own in new.counts.items()}
     lemmas, paradigms = new.lemmas | old.lemmas, old.paradigms
     if renew_lemmas and new.paradigms:
         lemmas = {sense: roleset_words(sense)[0] if "." in sense else lemma for sense, lemma in lemmas.items()}
         paradigms = english_paradigms(_nouns(aliases, old.counts | new.counts))
     grown = Lexicon(
-        counts=old.counts
-        | {word: dict(Counter(old.counts.get(word)) | Counter(own)) for word, own in new.counts.items()},
+        counts=old.counts | counts,
         lemmas=lemmas,
         aliases=aliases,
         descriptions=new.descriptions | old.descriptions,
