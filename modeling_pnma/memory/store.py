@@ -127,6 +127,12 @@ class Store(nn.Module):
             frames[frame].append(entry)
         return dict(frames)
 
+    def with_lemmas(self, lemmas: Tensor) -> "Store":
+        """A store of the same entries under other lemmas, and sorted by those."""
+        lemmas, order = lemmas.to(self.lemmas.device).sort(stable=True)
+        entries = {name: getattr(self, name)[order] for name in _STORED_AS if name != "centroids"}
+        return Store(centroids=self.centroids, **entries | {"lemmas": lemmas})
+
     def neighbours_of_lemma(self, queries: Tensor, lemmas: Tensor, count: int) -> Tensor:
         """[queries, count] for vectors of length 1: the nearest entries with the query's lemma, then `MISSING`."""
         firsts, stops = (torch.searchsorted(self.lemmas, lemmas.int(), side=side) for side in ("left", "right"))
