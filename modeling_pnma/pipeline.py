@@ -88,6 +88,10 @@ class SemanticRolePipeline(Pipeline):
         """Saves the model, whose checkpoint holds the pipeline's code too."""
         self.model.save_pretrained(save_directory, **options)
 
+    def push_to_hub(self, repo_id: str, **options: Any) -> str:
+        """Uploads the model as `PnmaModel.push_to_hub` does: privately and without stored text, by default."""
+        return self.model.push_to_hub(repo_id, **options)
+
     def preprocess(self, text: str) -> list[Sentence]:
         return split_text(text, self.model.config.language)
 
