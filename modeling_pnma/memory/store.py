@@ -116,7 +116,14 @@ class Store(nn.Module):
         new["lists"] = exact_search(self.centroids, new["vectors"].float(), 1)[:, 0]
         new["added"] = torch.ones_like(new["tags"], dtype=torch.bool)
         kept = slice(None) if replacing is None else ~replacing.to(self.vectors.device)
-        columns = {name: torch.cat([getattr(self, name)[kept], tensor]) for name, tensor in new.items()}
+        return self._sorted({name: torch.cat([getattr(self, name)[kept], tensor]) for name, tensor in new.items()})
+
+    def with_lemmas(self, lemmas: Tensor) -> "Store":
+        """A store of the same entries under other lemmas."""
+        columns = {name: getattr(self, name) for name in _STORED_AS if name != "centroids"}
+        return self._sorted(columns | {"lemmas": lemmas.to(self.lemmas.device)})
+
+    def _sorted(self, columns: dict[str, Tensor]) -> "Store":
         order = (2 * columns["lemmas"].long() - columns["added"].long()).argsort(stable=True)
         return Store(centroids=self.centroids, **{name: column[order] for name, column in columns.items()})
 
@@ -126,12 +133,6 @@ class Store(nn.Module):
         for entry, frame in enumerate(zip(self.sentences.tolist(), self.predicates.tolist(), strict=True)):
             frames[frame].append(entry)
         return dict(frames)
-
-    def with_lemmas(self, lemmas: Tensor) -> "Store":
-        """A store of the same entries under other lemmas, and sorted by those."""
-        lemmas, order = lemmas.to(self.lemmas.device).sort(stable=True)
-        entries = {name: getattr(self, name)[order] for name in _STORED_AS if name != "centroids"}
-        return Store(centroids=self.centroids, **entries | {"lemmas": lemmas})
 
     def neighbours_of_lemma(self, queries: Tensor, lemmas: Tensor, count: int) -> Tensor:
         """[queries, count] for vectors of length 1: the nearest entries with the query's lemma, then `MISSING`."""
