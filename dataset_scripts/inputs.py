@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
@@ -71,11 +72,11 @@ def read_lines(source: Source) -> Iterator[str]:
         yield from decoded_lines(stream)
 
 
-def decoded_lines(stream: IO[bytes]) -> Iterator[str]:
-    """The lines of a stream from `open_bytes`, which stays open."""
+def decoded_lines(stream: IO[bytes], longest: int = -1) -> Iterator[str]:
+    """The lines of a stream from `open_bytes`, which stays open. A line beyond `longest` comes in pieces."""
     text = io.TextIOWrapper(stream, encoding="utf-8-sig")
     try:
-        yield from iter(text.readline, "")
+        yield from iter(partial(text.readline, longest), "")
     finally:
         if not stream.closed:
             text.detach()

@@ -1,7 +1,7 @@
 """Streams sentences from corpus files."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from modeling_pnma.errors import PnmaError
@@ -44,10 +44,12 @@ def _parse(source: Source, format: str | None, language: str) -> Iterator[Senten
         if has_suffix(source.path, "words"):
             return Words().read(lines, source.name)
     sample = [] if format else list(islice(lines, SAMPLE_LINES))
-    reader = READERS[format] if format else detect_format(sample, source.name)
-    if isinstance(reader, Brackets):
-        reader = Brackets(language)
-    return reader.read(chain(sample, lines), source.name)
+    return parse_lines(chain(sample, lines), source.name, format or detect_format(sample, source.name).name, language)
+
+
+def parse_lines(lines: Iterable[str], name: str, format: str, language: str) -> Iterator[Sentence]:
+    """Reads the lines of the file `name` in a format."""
+    return (Brackets(language) if format == Brackets.name else READERS[format]).read(lines, name)
 
 
 def has_words(sentence: Sentence) -> bool:

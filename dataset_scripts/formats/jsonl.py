@@ -21,15 +21,19 @@ class JsonLines:
                 fields = _decode(line)
             except SentenceError as error:
                 raise PnmaError(f"{path}:{number}: {error}") from None
-            origin = Origin(path, number, self.name)
-            sentence = Sentence.from_dict(fields, origin)
-            origin.kept = {key: value for key, value in fields.items() if key not in SENTENCE_KEYS}
-            yield sentence
+            yield sentence_with_fields(fields, Origin(path, number, self.name))
 
     def write(self, sentences: Iterable[Sentence], stream: TextIO) -> None:
         for sentence in sentences:
             fields = sentence.to_dict() | other_fields(sentence)
             stream.write(json.dumps(fields, ensure_ascii=False, default=cell_text) + "\n")
+
+
+def sentence_with_fields(fields: Any, origin: Origin) -> Sentence:
+    """The sentence that a JSON object holds. Its origin keeps the object's other fields."""
+    sentence = Sentence.from_dict(fields, origin)
+    origin.kept = {key: value for key, value in fields.items() if key not in SENTENCE_KEYS}
+    return sentence
 
 
 def other_fields(sentence: Sentence) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from .spelling import ENTITY, decoded_entity
 from .words import Range
 
-_BLOCK_ELEMENTS = (
+BLOCK_ELEMENTS = (
     "address|article|aside|blockquote|body|caption|center|dd|details|div|dl|dt|figcaption|figure|footer|h[1-6]|head|"
     "header|hr|html|li|main|nav|ol|p|pre|section|summary|table|tbody|td|tfoot|th|thead|title|tr|ul"
 )
@@ -16,9 +16,9 @@ _INLINE_ELEMENTS = (
 )
 # Only HTML's own elements count, and only attributes with values, so that "<unk>" and "a<b and c>d" stay text.
 _ATTRIBUTE = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)"""
-_TAG = rf"</?(?:{_BLOCK_ELEMENTS}|{_INLINE_ELEMENTS})(?:{_ATTRIBUTE})*+\s*+/?>|<!--[^<>]*-->|<!doctype[^<>]*+>"
+_TAG = rf"</?(?:{BLOCK_ELEMENTS}|{_INLINE_ELEMENTS})(?:{_ATTRIBUTE})*+\s*+/?>|<!--[^<>]*-->|<!doctype[^<>]*+>"
 _MARKUP = re.compile(rf"(?P<tags>(?:{_TAG})(?:\s*+(?:{_TAG}))*+)|{ENTITY.pattern}", re.IGNORECASE)
-_BLOCK_TAG = re.compile(rf"</?(?:{_BLOCK_ELEMENTS})\b", re.IGNORECASE)
+_BLOCK_TAG = re.compile(rf"</?(?:{BLOCK_ELEMENTS})\b", re.IGNORECASE)
 _LINE_BREAK_TAG = re.compile(r"</?br\b", re.IGNORECASE)
 _SPACE_BETWEEN_TAGS = re.compile(r">\s")
 
