@@ -32,6 +32,8 @@ class TableLayout:
     # How many of the sampled rows there are, and the share of them that have a cell for each name.
     rows: int
     regularity: float
+    # Whether a space follows each separator, as in a table that was typed.
+    is_spaced: bool = False
 
 
 def table_layout(sample: list[str], field: str | None, is_table: bool) -> TableLayout | None:
@@ -72,9 +74,13 @@ def delimited_rows(lines: Iterable[str], layout: TableLayout) -> Iterator[Row]:
         elif any(cell.strip() for cell in cells):
             while len(cells) > width and not cells[-1].strip():
                 cells.pop()
+            if layout.is_spaced:
+                cells = [cell.removeprefix(" ") for cell in cells]
             fault = None
             if len(cells) != width:
-                fault = f"{len(cells)} cells for {width} columns; put quotes around a text with a separator or line end"
+                fault = (
+                    f"{width} columns, but {len(cells)} in this row; a text with a separator or line end needs quotes"
+                )
             named = {name: cell for name, cell in zip(names, cells, strict=False) if cell or name}
             yield Row(line, {} if fault else named, sum(map(len, cells)) + width, fault)
 
@@ -156,7 +162,8 @@ def _layout_with(separator: str, sample: list[str], wanted: str) -> TableLayout 
     body = [row for _, row in rows[first + has_header :]]
     regularity = sum(len(row) == len(cells) for row in body) / len(body) if body else 1
     names = _column_names(cells if has_header else [""] * len(cells), body)
-    return TableLayout(separator, names, line + has_header, has_header, len(body), regularity)
+    is_spaced = all(cell.startswith(" ") for cell in cells[1:])
+    return TableLayout(separator, names, line + has_header, has_header, len(body), regularity, is_spaced)
 
 
 def _single_column(sample: list[str], wanted: str) -> TableLayout | None:

@@ -54,7 +54,7 @@ def refuse_binary(head: bytes, name: str) -> None:
     by_content = [kind for kind in _REFUSED if kind[2] and re.match(kind[2], head, re.DOTALL)]
     for description, _, _, advice in by_suffix + by_content:
         raise PnmaError(f"{name}: this is {description}, which pnma does not read; {advice}")
-    if 100 * head.count(0) > len(head):
+    if head.count(0) > max(2, len(head) / 100):
         raise PnmaError(f"{name}: this is a binary file, or text that is not UTF-8, which pnma does not read")
 
 

@@ -107,6 +107,12 @@ def test_one_column(header):
     ]
 
 
+def test_a_space_after_each_separator_is_no_part_of_a_cell():
+    assert read("a.txt", 'day, id, text\nMon, 07, "Well, we left"\n') == [
+        {"day": "Mon", "id": "07", "text": "Well, we left"}
+    ]
+
+
 def test_a_cell_that_says_text_is_no_header():
     rows = [{"id": "1", "medium": "radio", "text": "We all left early"}, {"id": "2", "medium": "text", "text": "Go"}]
     assert read("a.csv", table(rows).replace("text", "body", 1)) == rows
@@ -143,7 +149,7 @@ def test_a_bad_row_is_refused_with_its_line_and_the_others_are_read(monkeypatch)
     found = [row["text"] for row in read("a.csv", content)]
     assert [text[:30] for text in found] == [
         "two\nlines",
-        "a.csv:4: 3 cells for 2 columns",
+        "a.csv:4: 2 columns, but 3 in t",
         "a.csv:5: a quotation mark is n",
         "a.csv:6: a cell has over 50 ch",
         *("fine", "good", "good"),
