@@ -59,6 +59,7 @@ LINES = {
 }
 PROSE = {
     "60 to 100 columns": wrapped(60, 100),
+    "100 to 125 columns": wrapped(100, 125),
     "30 to 60 columns": wrapped(30, 60),
     "ragged by a fifth": wrapped(50, 100, 0.2),
     "ragged by two fifths": wrapped(40, 100, 0.4),

@@ -42,6 +42,8 @@ class PnmaConfig(PreTrainedConfig, Architecture):
     window: int = setting(510, "pieces that the encoder sees at once, its special tokens included", least=3)
     # Whether words get the pieces that they have in running text. Format 1 split each word alone.
     running_text: bool = False
+    # Whether raw text that is clearly not in `language` is left without frames. Training sets it if the corpus is.
+    check_language: bool = False
     elmo_options: dict[str, Any] | None = None
     vector_size: int = 0
     head_word_size: int = setting(0, "width of the scorer of head words; 0 if training had none to learn from")

@@ -12,8 +12,6 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from .words import blank_pipeline
-
 # A shorter list says too little about a language to tell it from its neighbours.
 _LEAST_FUNCTION_WORDS = 100
 # Words of English text that are function words elsewhere. Words of one or two letters are all treated like these.
@@ -49,6 +47,13 @@ def foreign_sentences(paragraph: Sequence[str], language: str) -> list[bool]:
         if 4 * sum(is_own) < len(paragraph) and profile.is_foreign([word for words in counted for word in words]):
             return [alone or not own for alone, own in zip(foreign, is_own, strict=True)]
     return foreign
+
+
+def is_corpus_in(sentences: Sequence[str], language: str) -> bool:
+    """Whether a corpus shows that it is in `language`, and at most one sentence in a hundred is clearly not."""
+    profile = language_profile(language)
+    counted = [_counted_words(sentence) for sentence in sentences]
+    return any(map(profile.is_own, counted)) and 100 * sum(map(profile.is_foreign, counted)) <= len(counted)
 
 
 class LanguageProfile:
@@ -119,16 +124,15 @@ class LanguageProfile:
 
 @cache
 def language_profile(language: str) -> LanguageProfile:
-    """The profile of a language that spaCy can split."""
-    return LanguageProfile(blank_pipeline(language).lang, _function_words())
+    """The profile of a language. If spaCy has no list under this code, it takes nothing for foreign."""
+    return LanguageProfile(language, _function_words())
 
 
 @cache
 def _function_words() -> dict[str, set[str]]:
     """spaCy's lists, by language. Each file is run alone, because importing a language compiles all its rules."""
     spec = find_spec("spacy")
-    assert spec is not None and spec.origin is not None
-    files = sorted(Path(spec.origin).parent.glob("lang/*/stop_words.py"))
+    files = sorted(Path(spec.origin).parent.glob("lang/*/stop_words.py")) if spec and spec.origin else []
     return {
         file.parent.name: {word.lower() for word in runpy.run_path(str(file))["STOP_WORDS"] if not word.isdigit()}
         for file in files

@@ -31,6 +31,8 @@ LINE_WEIGHTS = {
 _MOST_CONTEXT = 6.0
 # By the share of the paragraph's width that a line would fill with the next word on it.
 _ROOM_LEFT = ((0.5, "line is very short"), (0.75, "line is short"), (1, "next word would fit"))
+# A line without room for that word, by the paragraph's width in characters.
+_FULL_AT = ((30, "narrow line is full"), (55, "line is full"), (121, "wide line is full"))
 
 _VISIBLE_LINE = re.compile(r"\S(?:[^\r\n\u2028]*\S)?")
 # A list item that goes on below, indented.
@@ -63,7 +65,7 @@ def line_features(lines: list[str], language: str) -> Iterator[list[str]]:
     width = sorted(map(len, lines))[-1 - len(lines) // 10]  # A few lines may be too long to wrap.
     has_capitals = next((letter.isupper() for letter in lines[0] if letter.isalpha()), False)
     has_stops = any(map(_ANY_STOP.search, lines))
-    full = "narrow line is full" if width < 30 else "line is full" if width < 55 else "wide line is full"
+    full = next((name for limit, name in _FULL_AT if width < limit), "line is too wide to be wrapped")
     for line, following in pairwise(lines):
         if _ENDS_IN_STOP.search(line[-9:]):
             yield []
