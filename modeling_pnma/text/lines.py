@@ -13,19 +13,20 @@ from .words import blank_pipeline
 # Log-odds for one sentence a line.
 LINE_WEIGHTS = {
     "ends in a comma, article or the like": -3.0,
-    "ends in another function word": -0.7,
+    "ends in another function word": -0.6,
     "line is full": -0.4,
     "line is short": 2.8,
-    "line is very short": 5.8,
-    "narrow line is full": 0.2,
-    "next opens in lower case": -3.4,
-    "next opens with a capitalised function word": 3.1,
+    "line is too wide to be wrapped": 0.8,
+    "line is very short": 6.0,
+    "narrow line is full": 0.3,
+    "next opens in lower case": -3.2,
+    "next opens with a capitalised function word": 2.9,
     "next word would fit": 1.2,
-    "no stop in the paragraph": 0.7,
-    "paragraph ends in a stop": -0.6,
-    "paragraph ends without a stop": 2.2,
+    "no stop in the paragraph": 0.8,
+    "paragraph ends in a stop": -0.8,
+    "paragraph ends without a stop": 2.0,
     "sentence ends inside": -1.3,
-    "wide line is full": -2.9,
+    "wide line is full": -3.4,
 }
 # The most that the rest of a paragraph counts for, so that a heading above prose can still stand alone.
 _MOST_CONTEXT = 6.0
