@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from modeling_pnma.frames import tagged_verb
 from modeling_pnma.records import Sentence
+from modeling_pnma.text.brackets import comments_of
 
 from .formats import WRITERS, find_format
 from .formats.blocks import is_blank
@@ -20,10 +21,12 @@ def left_behind(sentence: Sentence, format: str) -> set[str]:
     writer = find_format(format, WRITERS)
     if isinstance(writer, Brackets):
         return {*_lost_from_file(sentence, None), *_lost_in_brackets(sentence), *_lost_from_record(sentence, ())}
+    comments = {"comments"} if comments_of(sentence) else set()
     if not isinstance(writer, ColumnFormat):
-        return set(_lost_from_file(sentence, None))
+        return comments.union(_lost_from_file(sentence, None))
     names = writer.names_for(sentence)
     return {
+        *comments,
         *_lost_from_file(sentence, writer),
         *_lost_in_columns(sentence, writer),
         *_lost_from_record(sentence, names),

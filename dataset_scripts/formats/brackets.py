@@ -7,7 +7,7 @@ from typing import TextIO
 
 from modeling_pnma.errors import PnmaError, SentenceError
 from modeling_pnma.records import Sentence
-from modeling_pnma.text.brackets import BRACKET_FORMAT, bracket_lines, read_bracket_lines
+from modeling_pnma.text.brackets import BRACKET_FORMAT, bracket_lines, comments_of, read_bracket_lines
 
 from .checks import PROPBANK_ROLE
 
@@ -31,6 +31,6 @@ class Brackets:
     def write(self, sentences: Iterable[Sentence], stream: TextIO) -> None:
         for number, sentence in enumerate(sentences, 1):
             try:
-                stream.write("\n".join(bracket_lines(sentence, self.language)) + "\n\n")
+                stream.write("\n".join(comments_of(sentence) + bracket_lines(sentence, self.language)) + "\n\n")
             except SentenceError as error:
                 raise PnmaError(f"{sentence.place(number)}: cannot be written as {self.name}: {error}") from None

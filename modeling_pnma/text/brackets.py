@@ -38,23 +38,26 @@ def read_bracket_lines(
     """The sentences of some lines, in the order in which they first appear. Messages call the lines `name`.
 
     Lines with the same words make one sentence. A blank line ends the sentences that are complete or not annotated,
-    so that a corpus can repeat one, and is not held in memory.
+    so that a corpus can repeat one, and is not held in memory. A comment goes with the next line's sentence.
     """
     waiting: deque[Sentence] = deque()
     growing: dict[tuple[str, ...], Sentence] = {}
     paragraph: set[tuple[str, ...]] = set()
+    comments: list[str] = []
     for number, line in enumerate(chain.from_iterable(map(_physical_lines, lines)), 1):
         if not line.strip():
             for words in paragraph:
                 if growing[words].coverage != "partial":
                     del growing[words]
             paragraph.clear()
-            while waiting and growing.get(tuple(waiting[0].words)) is not waiting[0]:
+            while len(waiting) > 1 and growing.get(tuple(waiting[0].words)) is not waiting[0]:
                 yield waiting.popleft()
-        elif not line.lstrip().startswith("#"):
+        elif line.lstrip().startswith("#"):
+            comments.append(line.strip())
+        else:
             try:
                 sentence = _parse_bracket_line(line, language, style)
-                sentence.origin = Origin(name, number, BRACKET_FORMAT)
+                sentence.origin = Origin(name, number, BRACKET_FORMAT, [])
                 paragraph.add(words := tuple(sentence.words))
                 if growing.setdefault(words, sentence) is sentence:
                     waiting.append(sentence)
@@ -63,7 +66,17 @@ def read_bracket_lines(
                 _check_annotation(growing[words])
             except SentenceError as error:
                 raise PnmaError(f"{name}:{number}: {error}") from None
+            comments_of(growing[words]).extend(comments)
+            comments.clear()
+    if waiting:
+        comments_of(waiting[-1]).extend(comments)
     yield from waiting
+
+
+def comments_of(sentence: Sentence) -> list[str]:
+    """The comments that were read with a sentence in this notation."""
+    origin = sentence.origin
+    return origin.kept if origin and origin.format == BRACKET_FORMAT and isinstance(origin.kept, list) else []
 
 
 def bracket_lines(sentence: Sentence, language: str = "en") -> list[str]:

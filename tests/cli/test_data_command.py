@@ -78,8 +78,8 @@ def pnma_data(output, monkeypatch):
 
     def run(corpus, archives, *options):
         served.clear()
-        for source, archive in zip(CORPORA[corpus].sources, archives, strict=False):
-            served[f"/{source.repository}/archive/{source.commit}.tar.gz"] = archive
+        for source, archive in zip(CORPORA[corpus].repositories, archives, strict=False):
+            served[f"/{source.name}/archive/{source.commit}.tar.gz"] = archive
         main(["data", corpus, "--output", str(output), "--mirror", f"http://127.0.0.1:{server.server_port}/", *options])
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -119,16 +119,16 @@ def test_a_document_with_another_number_of_sentences_is_not_joined(pnma_data, ou
 
 
 def test_ewt_equals_the_reference(shared, pnma_data, output):
-    sources = [shared / f"data/sources/{Path(source.repository).name}.tar.gz" for source in CORPORA["ewt"].sources]
+    sources = [shared / f"data/sources/{Path(source.name).name}.tar.gz" for source in CORPORA["ewt"].repositories]
     pnma_data("ewt", [source.read_bytes() for source in sources])
     for reference in (shared / "data/ewt").iterdir():
         expected = gzip.decompress(reference.read_bytes()) if reference.suffix == ".gz" else reference.read_bytes()
         assert (output / "ewt" / reference.name.removesuffix(".gz")).read_bytes().splitlines() == expected.splitlines()
 
 
-@pytest.mark.parametrize("source", [*CORPORA["ewt"].sources, *CORPORA["frames"].sources])
+@pytest.mark.parametrize("source", [*CORPORA["ewt"].repositories, *CORPORA["frames"].repositories])
 def test_the_pinned_commits_are_those_of_the_reference(shared, source):
-    name = Path(source.repository).name
+    name = Path(source.name).name
     with tarfile.open(shared / f"data/sources/{name}.tar.gz") as archive:
         assert archive.next().name.startswith(f"{name}-{source.commit}")
 

@@ -8,6 +8,7 @@ import pytest
 from corpus_files import read_text, roles, sample, save, written
 
 from dataset_scripts import read_sentences
+from dataset_scripts.left_behind import left_behind
 from modeling_pnma import Argument, Frame, PnmaError, Sentence
 from modeling_pnma.text.brackets import bracket_lines, read_bracket_lines
 from modeling_pnma.text.splitting import split_text
@@ -88,6 +89,12 @@ def test_complete_sentences_and_plain_lines():
         ([], "full"),
         ([], "none"),
     ]
+
+
+def test_comments_are_written_back_or_reported_as_lost():
+    sentences = read("# one", "[V: Go] ! [complete]", "", "# two")
+    assert written(sentences, "brackets") == "# one\n# two\n[V: Go] ! [complete]\n\n"
+    assert [left_behind(sentences[0], format) for format in ("brackets", "jsonl")] == [set(), {"comments"}]
 
 
 def test_a_text_file_is_recognised(tmp_path):
