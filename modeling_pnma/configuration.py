@@ -81,6 +81,8 @@ def check_config(config: PnmaConfig) -> None:
     for own in own_settings():
         if own.type in (bool, int, float, str) or get_origin(own.type) is Literal:
             setattr(config, own.name, checked_setting(own, getattr(config, own.name), own.name))
+    if not isinstance(config.encoder_config, dict | PreTrainedConfig | None):
+        raise PnmaError(f"encoder_config must hold the encoder's settings, not {config.encoder_config!r}")
     if not isinstance(config.roles, list) or not all(isinstance(role, str) for role in config.roles):
         raise PnmaError(f"roles must be a list of names, not {config.roles!r}")
     if config.decoder == "greedy" and config.style == "spans":

@@ -6,16 +6,21 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import threading
+from contextlib import nullcontext
 
 import pytest
 import torch
+from corpus_files import FIXTURES
 from fake_hub import Hub, Repo
 from huggingface_hub import ModelCard, constants
 from safetensors.torch import load_file
 from toy import SMALL, pnma, roles, save_encoder, toy_corpus, write_corpus
+from transformers import AutoModel, pipeline
 
 from modeling_pnma import Argument, Frame, PnmaError, Sentence, load
+from modeling_pnma.hub.card import model_card
 
 WORDS = [["Kim", "sold", "zqxv", "loaves", "."]]
 LESSON = Sentence(WORDS[0], [Frame(1, "sell.01", [Argument("ARG1", (0, 1))])])
@@ -72,6 +77,88 @@ def test_revisions_stay_apart_and_stored_text_stays_here(hub, adapted):
     assert "taught.safetensors" not in repo.files()
     assert load("me/srl", device="cpu").label_words(WORDS) == untaught
     assert roles(load("me/srl", revision=first).label_words(WORDS)[0]) == roles(LESSON)
+
+
+@pytest.mark.parametrize("way", ["model", "pipeline", "model saving", "pipeline saving"])
+def test_every_way_to_the_hub_is_private_and_without_text(hub, adapted, tmp_path, way):
+    model = load(adapted, device="cpu")
+    model.teach([LESSON], store_text=True)
+    model.texts = {"0": ["zqxv"]}
+    pusher = model if "model" in way else pipeline("semantic-role-labeling", model=model)
+    if "saving" in way:
+        pusher.save_pretrained(tmp_path / "saved", push_to_hub=True, repo_id="me/srl")
+        assert load(tmp_path / "saved").texts
+    else:
+        pusher.push_to_hub("me/srl")
+    assert hub.repos["me/srl"].private and len(load("me/srl").lessons) == 1
+    assert not any(b"zqxv" in content for content in hub.repos["me/srl"].files().values())
+
+
+@pytest.mark.parametrize(
+    ("files", "private", "cause"),
+    [
+        ({"config.json": b'{"model_type": "bert"}', "model.safetensors": b"theirs"}, False, "another kind of model"),
+        ({"gguf/q4.gguf": b"theirs"}, True, "another kind of model"),
+        ({"vocabulary.json": b"theirs"}, True, "files of its own"),
+        ({".gitattributes": b""}, False, "exists and is public"),
+    ],
+)
+def test_an_unfit_repo_is_refused(hub, adapted, files, private, cause):
+    repo = hub.repos["me/other"] = Repo(private)
+    repo.commit(files)
+    with pytest.raises(SystemExit, match=cause):
+        pnma("push", "me/other", "--model", adapted, "--revision", "new")
+    assert len(repo.commits) == 2 and list(repo.branches) == ["main"]
+
+
+def test_a_public_checkpoint_is_updated_and_loses_only_its_own_files(hub, model, adapted):
+    repo, others = hub.repos.setdefault("me/srl", Repo(private=False)), {"demo.py": b"", "onnx/model.onnx": b""}
+    with tarfile.open(FIXTURES / "format1" / "code.tar.xz") as code:
+        modules = {member.name: code.extractfile(member).read() for member in code.getmembers()[:3]}
+    repo.commit(files_in(FIXTURES / "format1" / "arguments-and-lessons") | modules | others)
+    with pytest.raises(PnmaError, match="exists and is public"):
+        model.push_to_hub("me/srl", private=True)
+    model.push_to_hub("me/srl")
+    assert repo.files().keys() == {*os.listdir(adapted), *others}
+
+
+def test_an_unrelated_readme_is_not_uploaded(hub, model, tmp_path):
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project" / "README.md").write_text("Our secret plans")
+    model.save_pretrained(tmp_path / "project")
+    pnma("push", "me/srl", "--model", tmp_path / "project")
+    assert not any(b"secret plans" in content for content in hub.repos["me/srl"].files().values())
+
+
+@pytest.mark.parametrize("method", ["HEAD", "GET"])
+@pytest.mark.parametrize("name", ["memory.safetensors", "training.json"])
+def test_a_refused_download_is_named_and_a_retry_works(hub, model, name, method):
+    model.push_to_hub("me/srl")
+    hub.failures[method, name] = 403
+    with pytest.raises(PnmaError, match=f"cannot download {name}: the Hub answered 403"):
+        load("me/srl")
+    hub.failures.clear()
+    assert load("me/srl").record == model.record
+    hub.repos["me/srl"].commit({key: value for key, value in hub.repos["me/srl"].files().items() if key != name})
+    with pytest.raises(PnmaError, match=f"{name} is missing") if "memory" in name else nullcontext():
+        assert load("me/srl").record == {}
+
+
+def test_the_hubs_snippet_works_after_a_failed_download_of_the_code(hub, model):
+    model.push_to_hub("me/srl")
+    task = ModelCard(hub.repos["me/srl"].files()["README.md"].decode()).data.pipeline_tag
+    hub.failures["GET", "pnma_modeling.py"] = 403
+    with pytest.raises((OSError, ValueError)):
+        pipeline(task, model="me/srl", trust_remote_code=True)
+    hub.failures.clear()
+    [sentence] = pipeline(task, model="me/srl", trust_remote_code=True)("Kim sold bread.")
+    assert sentence["frames"][0]["roleset"] == "sell.01"
+
+
+@pytest.mark.parametrize(("code", "on_the_hub"), [("xx", "multilingual"), ("pt_BR", "pt"), ("no", "no"), ("?", None)])
+def test_a_cards_language_is_one_that_the_hub_takes(model, monkeypatch, code, on_the_hub):
+    monkeypatch.setattr(model.config, "language", code)
+    assert ModelCard(model_card(model)).data.language == on_the_hub
 
 
 def test_an_edited_card_is_kept(hub, adapted, tmp_path):
@@ -134,6 +221,24 @@ def test_packing_keeps_lora_as_thin_factors_and_halves_large_matrices(whole, tmp
     unpacked = load(tmp_path / "packed", device="cpu").state_dict()
     for name, tensor in load(whole, device="cpu").state_dict().items():
         torch.testing.assert_close(unpacked[name], tensor, rtol=1e-3 if name in halved else 0, atol=1e-6)
+
+
+@pytest.mark.parametrize("whole", [["--tuning", "lora", "--lora-rank", 2, "--predicate-size", 1024]], indirect=True)
+def test_a_packed_model_is_taught_into_a_small_folder_without_a_fetch_or_a_loss(whole, tmp_path, monkeypatch):
+    packed, taught, lessons = tmp_path / "packed", tmp_path / "taught", write_corpus(tmp_path / "a.jsonl", [LESSON])
+    pnma("pack", "--model", whole, "--output", packed)
+    pnma("teach", lessons, "--model", packed, "--output", taught)
+    assert files_in(taught)["model.safetensors"] == files_in(packed)["model.safetensors"]
+    model = AutoModel.from_pretrained(taught, trust_remote_code=True)
+    assert roles(model.label_words(WORDS)[0]) == roles(LESSON)
+    model = load(taught, device="cpu")
+    with monkeypatch.context() as patch:
+        patch.setattr("modeling_pnma.hub.packing.published_encoder", None)
+        model.save_pretrained(tmp_path / "again", packed=True)
+    assert files_in(tmp_path / "again") == files_in(taught)
+    model.embedder.encoder.transformer.get_input_embeddings().weight.data[5, 0] += 1
+    model.save_pretrained(tmp_path / "again", packed="auto")
+    torch.testing.assert_close(load(tmp_path / "again", device="cpu").state_dict(), model.state_dict(), rtol=0, atol=0)
 
 
 @pytest.mark.parametrize("whole", [["--tuning", "full"]], indirect=True)
