@@ -53,7 +53,7 @@ def parse_lines(lines: Iterable[str], name: str, format: str, language: str) -> 
 
 
 def has_words(sentence: Sentence) -> bool:
-    """False for a skeleton or a bare `.props` file, whose words all read `[WORD]`."""
+    """Whether a sentence has real words. Those of a skeleton or a bare `.props` file all read `[WORD]`."""
     return not sentence.words or any(word != MISSING_WORD for word in sentence.words)
 
 

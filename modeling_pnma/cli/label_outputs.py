@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, TextIO, cast
 
 from dataset_scripts import OUTPUT_FORMATS, write_sentences
+from dataset_scripts.formats import READERS
+from dataset_scripts.formats.columns import ColumnFormat
 from dataset_scripts.formats.jsonl import cell_text, other_fields
 from dataset_scripts.inputs import Source
 
@@ -29,7 +31,7 @@ from .tables import Rows, Table, open_spool, write_delimited, write_parquet
 if TYPE_CHECKING:
     from ..model import PnmaModel
 
-_CONLL_FORMATS = tuple(format for format in OUTPUT_FORMATS if format != "jsonl")
+_CONLL_FORMATS = tuple(format for format in OUTPUT_FORMATS if format not in ("jsonl", "brackets"))
 _TABLES = ("csv", "events")
 # What a file with each suffix may hold. The first is the default.
 _FORMATS_OF_SUFFIX = {
@@ -43,6 +45,7 @@ _FORMATS_OF_SUFFIX = {
     ".htm": ("html",),
     ".conll09": ("conll2009", "conll"),
     ".conllu": ("conll", "up-english", "up"),
+    ".conllup": ("conll", "up2", "up2-spans"),
     ".props": ("props", "conll2005"),
     ".words": ("words",),
 }
@@ -106,9 +109,11 @@ class Output(NamedTuple):
         if self.format != "conll":
             return self.format
         fitting = [format for format in _FORMATS_OF_SUFFIX.get(self.suffix, _CONLL_FORMATS) if format in _CONLL_FORMATS]
-        own = [sentence.origin.format] if sentence.origin else []
+        read_as = READERS.get(sentence.origin.format) if sentence.origin else None
+        own = [read_as.name] if isinstance(read_as, ColumnFormat) and read_as.style == sentence.style else []
         usual = "propbank" if sentence.style == "spans" else "conll2009"
-        return next(format for format in [*own, usual, *fitting] if format in fitting)
+        in_style = [format for format in fitting if getattr(READERS.get(format), "style", None) == sentence.style]
+        return next(format for format in [*own, usual, *in_style, *fitting] if format in fitting)
 
     def write(
         self,
