@@ -12,7 +12,8 @@ from .hub.publishing import push
 from .hub.saving import save_checkpoint, update_lessons
 from .labelling import OnRefusal, Request, check_requests, label_stream, role_scores, word_requests
 from .memory.comparison import Comparison, compare_frames
-from .memory.explanation import Explainer, Explanation, fill_in_words
+from .memory.explanation import Example, Explainer, Explanation, MissingRole, fill_in_words
+from .memory.missing import find_candidates, with_candidates
 from .memory.teaching import add_lessons
 from .memory.trained import NO_UNLABELLED_TEXT
 from .network import PnmaNetwork
@@ -90,12 +91,41 @@ class PnmaModel(PnmaNetwork):
         self, sentences: Iterable[Sentence], corpus: Iterable[Sentence] = (), *, examples: int = 3
     ) -> list[list[Explanation]]:
         """For each labelled sentence, the nearest stored examples to each argument. `corpus` supplies their words."""
-        sentences, store = list(sentences), None if self.memory is None else self.memory.store
-        explainer = Explainer(self.scheme, store, self.lessons, self.vocabulary.lexicon.lemma_totals, max(examples, 0))
-        explanations = explainer.explain(sentences, self.compare(sentences))
-        taught = {lesson.id: lesson.words for lesson in self.lessons if lesson.words}
-        fill_in_words(explanations, taught | self.texts, corpus)
+        sentences = list(sentences)
+        explanations = self._explainer(examples).explain(sentences, self.compare(sentences))
+        self._fill_in_words([example for own in explanations for one in own for example in one.examples], corpus)
         return explanations
+
+    def explain_missing(
+        self,
+        sentences: Iterable[Sentence],
+        role: str | None = None,
+        corpus: Iterable[Sentence] = (),
+        *,
+        examples: int = 3,
+        memory: bool | None = None,
+    ) -> list[list[MissingRole]]:
+        """For each labelled sentence, why its frames lack `role`, or else the numbered roles of their rolesets.
+
+        `memory` should be what the sentences were labelled with.
+        """
+        sentences, explainer = list(sentences), self._explainer(examples)
+        missing = explainer.missing_roles(sentences, role, self.config.least_score)
+        consulted = self.memory if self.uses_memory(memory) else None
+        batches = self._scores(sentences)
+        find_candidates(missing, sentences, batches, self.tagger, consulted, self.config.temperature)
+        if examples > 0 and (self.memory is not None or self.lessons):
+            explainer.add_examples(missing, self.compare(with_candidates(missing, sentences)))
+        self._fill_in_words([e for own in missing for one in own for e in one.examples + one.role_examples], corpus)
+        return missing
+
+    def _explainer(self, examples: int) -> Explainer:
+        return Explainer(self.scheme, self.memory, self.lessons, self.vocabulary.lexicon, max(examples, 0))
+
+    def _fill_in_words(self, examples: list[Example], corpus: Iterable[Sentence]) -> None:
+        if examples:
+            own = {lesson.id: lesson.words for lesson in self.lessons if lesson.words} | self.texts
+            fill_in_words(examples, own, self.public_texts, corpus)
 
     def teach(self, sentences: Iterable[Sentence], *, store_text: bool = False) -> list[str]:
         """Adds annotated sentences to the lessons, which leaves the weights as they are, and returns their ids."""

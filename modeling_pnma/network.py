@@ -1,7 +1,7 @@
 """The network: its parts, and the one pass through them that training and labelling share."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,7 @@ from .frames import Frame
 from .memory.arguments import ArgumentMemory
 from .memory.lessons import Lessons
 from .memory.states import StateMemory
+from .memory.texts import PublicTexts
 from .memory.trained import TrainedMemory
 from .predicates.finder import PredicateFinder, lemma_of
 from .predicates.vocabulary import Vocabulary
@@ -87,8 +88,9 @@ class PnmaNetwork(PreTrainedModel):
         if config.neighbours:
             self.memory = _MEMORIES[config.memory_kind](config, self.embedder.size, self.tagger)
         self.lessons = Lessons()
-        # The words of the memory's sentences by id, if the model's maker chose to store them.
+        # The words of the memory's sentences, if they were stored: the user's own by id, and those of public corpora.
         self.texts: dict[str, list[str]] = {}
+        self.public_texts = PublicTexts()
         # How it was trained, for the model card; and the card itself once someone has edited it.
         self.record: dict[str, Any] = {}
         self.edited_card: str | None = None
@@ -114,6 +116,7 @@ class PnmaNetwork(PreTrainedModel):
         *,
         layers: Tensor | None = None,
         return_loss: bool = False,
+        role_loss: Callable[[RoleScores], Tensor] | None = None,
         extra: int = 0,
         decode: bool = True,
         use_memory: bool = False,
@@ -124,7 +127,7 @@ class PnmaNetwork(PreTrainedModel):
 
         `predicates` has each sentence's predicate positions, or None to find them. `layers` is the encoder's output,
         if that is cached. With `return_loss` the predicates and senses are the annotated ones, and the last `extra`
-        sentences count as being from another source.
+        sentences count as being from another source. `role_loss` takes the place of the annotated tags' likelihood.
         """
         # Not isinstance: remote code has its own copy of the class, and must take the package's records too.
         if not (isinstance(sentences, Sequence) and sentences and hasattr(sentences[0], "words")):
@@ -147,7 +150,7 @@ class PnmaNetwork(PreTrainedModel):
         kept = []
         for scores in self._score_roles(for_roles, sentences, frames, extra):
             if loss is not None:
-                loss = loss + self.tagger.loss(scores.emissions, [frame for _, frame in scores.frames], scores.layout)
+                loss = loss + (role_loss or self._role_loss)(scores)
             # 4. Consult the lessons and the memory, and 5. decode.
             if use_lessons:
                 scores = self.lessons.corrected_scores(sentences, scores, self.vocabulary.lexicon.lemma_totals)
@@ -171,6 +174,9 @@ class PnmaNetwork(PreTrainedModel):
         if self.predicate_finder is None:
             return frames, torch.zeros((), device=words.device)
         return frames, self.predicate_finder.loss(words, sentences, extra)
+
+    def _role_loss(self, scores: RoleScores) -> Tensor:
+        return self.tagger.loss(scores.emissions, [frame for _, frame in scores.frames], scores.layout)
 
     def _find_predicates(
         self, words: Tensor, sentences: Sequence[Sentence], predicates: Sequence[Sequence[int] | None]

@@ -64,7 +64,20 @@ The memory has {{ number(entries) }} entries and scored worse, so it is used onl
 {% endif -%}
 {% if lessons -%}
 Sentences taught after these figures were measured: {{ number(lessons) }}.
-{% endif %}
+{% endif -%}
+{% for update in updates -%}
+{% if update.kind == "fine-tuning" -%}
+After these figures were measured, the model was fine-tuned on {{ number(update.sentences) }} sentences from \
+{{ update.train | join(", ") }}.
+{% if update.score -%}
+That took its F1 on {{ number(update.score.sentences) }} held-out sentences from \
+{{ "%.2f to %.2f" | format(update.score_before.f1, update.score.f1) }}.
+{% endif -%}
+{% else -%}
+After these figures were measured, {{ number(update.entries) }} entries from {{ update.train | join(", ") }} joined \
+the memory.
+{% endif -%}
+{% endfor %}
 ## Data
 
 {% for script, phase in phases.items() -%}
@@ -74,7 +87,11 @@ from {{ phase.train | join(", ") }}.
 It also had {{ number(phase.extra_sentences) }} sentences from {{ phase.extra | join(", ") }}.
 {% endif -%}
 {% endfor -%}
+{% if public and not has_text -%}
+The checkpoint holds word lists from the data, and the sentences of {{ public | join(" and ") }}.
+{% else -%}
 The checkpoint holds word lists from the data, and {{ "its" if has_text else "no" }} sentences.
+{% endif -%}
 The credit and licence of the data{{ ", and of the encoder," if config.encoder_config else "" }} apply.
 {% if credits %}
 {% for credit in credits -%}
@@ -111,7 +128,8 @@ def model_card(model: PnmaNetwork, repo_id: str | None = None, with_code: bool =
     """The card's text. `model.record` has a part for each phase of training that has run."""
     phases = {name: model.record[name] for name in ("train", "adapt") if name in model.record}
     name, last = repo_id.rpartition("/")[2] if repo_id else "PNMA", next(reversed(phases.values()), None)
-    credits = {corpus: credit for phase in phases.values() for corpus, credit in phase["credits"].items()}
+    updates, public = model.record.get("updates", []), model.public_texts.credits
+    credits = {corpus: credit for part in [*phases.values(), *updates] for corpus, credit in part["credits"].items()}
     card = ModelCard.from_template(
         _card_metadata(model, name, last, list(credits)),
         template_str=_CARD_TEMPLATE,
@@ -121,7 +139,9 @@ def model_card(model: PnmaNetwork, repo_id: str | None = None, with_code: bool =
         phases=phases,
         last=last,
         scores=last and _card_scores(last),
-        credits=credits.values(),
+        credits=dict.fromkeys((credits | public).values()),
+        updates=updates,
+        public=list(public),
         recipe=yaml.safe_dump({name: phase["recipe"] for name, phase in phases.items()}, sort_keys=False),
         entries=None if model.memory is None else len(model.memory),
         lessons=len(model.lessons),

@@ -17,6 +17,7 @@ from ..embedding.encoder import TransformerEncoder
 from ..errors import PnmaError
 from ..memory.lessons import LESSONS_FILE, Lessons
 from ..memory.store import MEMORY_FILE, TEXTS_FILE, Store
+from ..memory.texts import PUBLIC_TEXTS_FILE, PublicTexts
 from ..network import PnmaNetwork
 from ..predicates.vocabulary import VOCABULARY_FILE
 from .card import is_edited_card, model_card
@@ -45,6 +46,8 @@ def write_trained_parts(model: PnmaNetwork, folder: Path, packing: Packing | Non
     model.vocabulary.save(folder / VOCABULARY_FILE)
     if model.memory is not None:
         model.memory.store.save(folder / MEMORY_FILE)
+    if model.public_texts:
+        model.public_texts.save(folder / PUBLIC_TEXTS_FILE)
     config.architectures, config.dtype = [type(model).__name__], model.dtype
     config.files = {path.name: file_digest(path) for path in folder.iterdir()}
     return config
@@ -90,6 +93,8 @@ def read_parts(model: PnmaNetwork, checkpoint: Checkpoint, files: dict[str, Path
     model.lessons = read_lessons(files, format_version)
     if TEXTS_FILE in files:
         model.texts = json.loads(files[TEXTS_FILE].read_text(encoding="utf-8"))
+    if PUBLIC_TEXTS_FILE in files:
+        model.public_texts = PublicTexts.load(files[PUBLIC_TEXTS_FILE])
     model.record = _record_of(checkpoint)
     card = checkpoint.optional_text(CARD_FILE)
     model.edited_card = card if card and is_edited_card(card) else None

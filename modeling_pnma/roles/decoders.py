@@ -10,6 +10,9 @@ from .crf import FORBIDDEN, Crf, Lattice, path_steps, viterbi
 from .spans import Spans, range_sums
 from .tags import BOUNDARIES, TagScheme
 
+# A role's likeliest span is looked for among those that open on so many words, where the role is likeliest to open.
+_OPENINGS_TRIED = 4
+
 
 class Decoder(nn.Module):
     def __init__(self, scheme: TagScheme) -> None:
@@ -24,9 +27,17 @@ class Decoder(nn.Module):
         """The best spans. The temperature flattens their probabilities and leaves the choice of tags as it is."""
         raise NotImplementedError
 
-    def marginals(self, emissions: Tensor, layout: Layout) -> Tensor:
+    def spans_for_tags(
+        self, emissions: Tensor, layout: Layout, temperature: float, rows: Tensor, tags: Tensor
+    ) -> Spans:
+        """For each pair of a proposition and an opening tag, some spans among which is its likeliest."""
+        scores = (emissions.float() / temperature).log_softmax(2)
+        firsts = scores[rows, :, tags].masked_fill(~layout.mask[rows], -torch.inf).argmax(1)
+        return Spans(rows, firsts, firsts + 1, tags, scores[rows, firsts])
+
+    def marginals(self, emissions: Tensor, layout: Layout, temperature: float = 1.0) -> Tensor:
         """[propositions, width, tags] each tag's probability at each word."""
-        return emissions.float().softmax(2)
+        return (emissions.float() / temperature).softmax(2)
 
     def _has_role(self, device: torch.device) -> Tensor:
         return torch.tensor([role is not None for role in self.scheme.roles], device=device)
@@ -60,14 +71,25 @@ class CrfDecoder(Decoder):
     def lattice(self, emissions: Tensor, layout: Layout, temperature: float = 1.0) -> Lattice:
         return self.crf.lattice(self._pin_verb(emissions, layout), layout, temperature)
 
-    def marginals(self, emissions: Tensor, layout: Layout) -> Tensor:
-        return self.lattice(emissions, layout).marginals
+    def marginals(self, emissions: Tensor, layout: Layout, temperature: float = 1.0) -> Tensor:
+        return self.lattice(emissions, layout, temperature).marginals
 
     def spans(self, emissions: Tensor, layout: Layout, temperature: float = 1.0) -> Spans:
         lattice = self.lattice(emissions, layout, temperature)
         tags = self._without_repeats(lattice, layout)
         rows, firsts, stops = self._ranges(tags, layout)
         return Spans(rows, firsts, stops, tags[rows, firsts], self._span_scores(lattice, layout, rows, firsts, stops))
+
+    def spans_for_tags(
+        self, emissions: Tensor, layout: Layout, temperature: float, rows: Tensor, tags: Tensor
+    ) -> Spans:
+        lattice, width = self.lattice(emissions, layout, temperature), layout.mask.shape[1]
+        openings = lattice.marginals[rows, :, tags].masked_fill(~layout.mask[rows], -1)
+        firsts = openings.topk(min(_OPENINGS_TRIED, width)).indices[..., None]  # [pairs, openings, 1]
+        stops = firsts + torch.arange(1, 1 + (width if self.scheme.style == "spans" else 1), device=rows.device)
+        columns = torch.broadcast_tensors(rows[:, None, None], firsts, stops, tags[:, None, None])
+        rows, firsts, stops, tags = (column[stops <= layout.lengths[columns[0]]] for column in columns)
+        return Spans(rows, firsts, stops, tags, self._span_scores(lattice, layout, rows, firsts, stops))
 
     def _span_scores(self, lattice: Lattice, layout: Layout, rows: Tensor, firsts: Tensor, stops: Tensor) -> Tensor:
         """[spans, tags] the log probability that the tag opens on the first word and its span ends with the last."""

@@ -124,8 +124,8 @@ def test_an_explanation_says_what_a_lesson_changed(pupil, tmp_path, capsys):
     corpus = write_corpus(tmp_path / "fixed.jsonl", [SWAPPED])
     pnma("explain", "Kim sold two loaves today.", "--model", tmp_path / "model", "--corpus", corpus, "--role", "ARG1")
     lines = capsys.readouterr().out.splitlines()
-    assert lines[1] == '  sold: ARG1 "Kim" (changed by the memory, from ARG0 "Kim")'
-    assert lines[2].split()[0] == "B-ARG1" and lines[2].endswith("taught: [Kim] *sold* two loaves today .")
+    assert lines[2].startswith("    ARG1 (") and lines[2].endswith('changed by the memory from ARG0 "Kim"')
+    assert lines[3].endswith("[ARG1: Kim] [V: sold] two loaves today .  (taught, fixed.jsonl:1)")
 
 
 def test_unlabelled_text_joins_the_papers_memory_only(with_states, adapted, tmp_path, capsys):
