@@ -33,8 +33,10 @@ def records(model, text):
 def test_an_argument_a_file_and_standard_input_give_the_same(label, model, tmp_path, monkeypatch):
     (tmp_path / "text.txt").write_text(TEXT, encoding="utf-8-sig")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode())))
-    for source in ([TEXT], ["--input", tmp_path / "text.txt"], []):
-        assert [json.loads(line) for line in label(*source, "--to", "jsonl").splitlines()] == records(model, TEXT)
+    file = str(tmp_path / "text.txt")
+    for name, source in {"command line": [TEXT], file: ["--input", file], "standard input": []}.items():
+        expected = [record | {"source": name, "record": 0} for record in records(model, TEXT)]
+        assert [json.loads(line) for line in label(*source, "--to", "jsonl").splitlines()] == expected
 
 
 def test_each_output_format(label, tmp_path):
@@ -46,7 +48,9 @@ def test_each_output_format(label, tmp_path):
     verb = json.loads(label("Kim sold two loaves.", "--to", "allennlp"))["verbs"][0]
     assert verb["description"] == "[ARG0: Kim] [V: sold] [ARG1: two loaves] ."
     label("Kim sold <script>bread</script>.", "--output", tmp_path / "page.html")
-    assert "<script" not in (tmp_path / "page.html").read_text() and "&lt;" in (tmp_path / "page.html").read_text()
+    assert (
+        "<script>bread" not in (tmp_path / "page.html").read_text() and "&lt;" in (tmp_path / "page.html").read_text()
+    )
     label(TEXT, "--output", tmp_path / "out.conll")
     assert [sentence.predicates for sentence in read_sentences(tmp_path / "out.conll")] == [[1], [1]]
 
@@ -70,7 +74,7 @@ def test_other_fields_pass_through_and_bad_records_do_not_stop_the_rest(label, t
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("in.txt", '[\n {\n "text": "Go."}]'), ("in.jsonl", '// notes\n{"text": "Go."}'), ("in.conll", "Kim sold bread")],
+    [("in.txt", '{"text": "Go."'), ("in.jsonl", "// notes"), ("in.conll", "Kim sold bread")],
 )
 def test_a_damaged_corpus_does_not_pass_as_text(label, tmp_path, name, content):
     (tmp_path / name).write_text(content)

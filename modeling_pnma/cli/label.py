@@ -1,23 +1,25 @@
 """`pnma label`: frames for an argument, for files or for standard input."""
 
 import argparse
-import json
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, tee
+from itertools import chain, tee
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from dataset_scripts import FORMATS, OUTPUT_FORMATS
-from dataset_scripts.inputs import STANDARD_INPUT, Source, read_lines
+from dataset_scripts.inputs import STANDARD_INPUT, Source
 
+from ..documents import INPUT_NAME, Record, read_records
 from ..errors import PnmaError
 from ..output.files import is_stream
 from ..output.progress import with_progress
-from ..records import Sentence
-from ..text.splitting import split_text
-from .label_inputs import Record, read_input
+from ..records import Origin, Sentence
+from ..text.markup import PlainText
+from ..views.display import printable
+from .label_inputs import add_input_arguments, is_earlier_output, is_file_name, splitter_of, without_own_views
 from .label_outputs import Output, add_output_arguments
 from .label_parts import Tally, label_in_parts, launched_state, reserved_for_parts
 from .models import add_labelling_arguments, load_model
@@ -26,24 +28,26 @@ from .output import InputsAndOutput
 if TYPE_CHECKING:
     from ..model import PnmaModel
 
-_LINES_OF_EVIDENCE = 100
+_ARGUMENT_NAME = "command line"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add, source = parser.add_argument, parser.add_mutually_exclusive_group()
-    source.add_argument("text", nargs="?", metavar="TEXT", help="the text to label")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("text", nargs="?", metavar="TEXT", help="the text to label, or the name of a file")
     source.add_argument("--input", nargs="+", metavar="FILE", help="files, folders or globs (default: standard input)")
     add_labelling_arguments(parser)
-    add("--format", choices=["text", *FORMATS], help="the format of the input (default: recognised from the content)")
-    add("--field", metavar="NAME", help="in JSON Lines, the field that holds the text (default: text)")
+    add_input_arguments(parser)
     add_output_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.text is not None and is_file_name(arguments.text):
+        arguments.text, arguments.input = None, [arguments.text]
     if arguments.text is None and not arguments.input and sys.stdin.isatty():
         raise PnmaError('give a text, as in pnma label "She left.", or --input FILE, or pipe text in')
     inputs = [] if arguments.text is not None else arguments.input or [STANDARD_INPUT]
-    files, state = InputsAndOutput.of(inputs, arguments.output, _is_earlier_output), launched_state()
+    files, state = InputsAndOutput.of(inputs, arguments.output, is_earlier_output, INPUT_NAME), launched_state()
+    files.sources = without_own_views(files.sources, inputs)
     output = Output.of(arguments)
     if output.format not in ("conll", *OUTPUT_FORMATS):
         files.require_no_loss(["its original form"])
@@ -57,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
         path = Path(arguments.output)
         with reserved_for_parts(path, state):
             model = load_model(arguments.model, arguments.device or (state and str(state.device)), arguments.precision)
-            settings = [arguments.field, arguments.find_predicates, arguments.memory, files.in_place]
+            settings = [splitter_of(arguments, model), arguments.find_predicates, arguments.memory, files.in_place]
             job, shown = repr([model.config.to_json_string(), *settings]), not state or state.is_main_process
             records = with_progress(_records(arguments, files.sources, model), unit="records", shown=shown)
             label = partial(_label, arguments, files, model)
@@ -70,6 +74,9 @@ def run(arguments: argparse.Namespace) -> None:
             records = with_progress(_records(arguments, files.sources, model), unit="records", shown=shown)
             tally = _label(arguments, files, model, records, stream)
             _accept(files, tally)
+    if tally.foreign:
+        summary = f"{tally.foreign:,} of {tally.foreign + tally.labelled:,} sentences are not in the model's language"
+        print(f"pnma: {summary} and have no frames; --any-language labels them anyway", file=sys.stderr)
     if tally.refused:
         raise PnmaError(f"{tally.refused:,} records were refused; the others are labelled")
 
@@ -80,34 +87,28 @@ def _accept(files: InputsAndOutput, tally: Tally) -> None:
         outcome = "" if is_stream(files.output) else f", so {files.output} was not written"
         raise PnmaError(f"{tally.refused:,} records were refused and none was labelled{outcome}")
     files.require_no_loss([f"{tally.refused:,} records that were refused"] if tally.refused else [])
-    files.require_result(tally.labelled)
+    files.require_result(tally.labelled, "sentence in the model's language" if tally.foreign else "sentence")
 
 
-def _is_earlier_output(source: Source) -> bool:
-    """Whether a file begins as this command's JSON Lines do: with split text, or with frames that have scores."""
-    try:
-        records = [json.loads(line) for line in islice(read_lines(source), _LINES_OF_EVIDENCE)]
-        scores = [part["score"] for r in records for frame in r["frames"] for part in (frame, *frame["arguments"])]
-        return any(score is not None for score in scores) or (not scores and records[0]["offsets"] is not None)
-    except (ValueError, LookupError, TypeError):
-        return False
-
-
-def _require_kept(arguments: argparse.Namespace, files: InputsAndOutput, sentence: Sentence) -> Sentence:
-    """Refuses to label a file in place if the output would not hold all that this sentence of it does."""
-    if sentence.origin is None:
-        files.require_no_loss(["the text as it was written"])
+def _require_kept(arguments: argparse.Namespace, files: InputsAndOutput, record: Record) -> None:
+    """Refuses to label a file in place if the output would not hold all that this record of it does."""
+    if isinstance(record.content, str) and PlainText(record.content).text != record.content:
+        files.require_no_loss(["its tags"])
+    if record.origin.format not in FORMATS:
+        files.require_no_loss(["its original form"])
+    sentence = record.content if isinstance(record.content, Sentence) else Sentence([], text="", offsets=[])
     if any(frame.arguments or arguments.find_predicates for frame in sentence.frames):
         files.require_no_loss(["its annotation"])
+    # The file's name and the record's number are no part of it.
+    sentence = replace(sentence, origin=replace(record.origin, record=None))
     files.require_room_for(sentence, Output.of(arguments).corpus_format(sentence))
-    return sentence
 
 
 def _records(arguments: argparse.Namespace, sources: list[Source], model: "PnmaModel") -> Iterator[Record]:
-    language = model.config.language
+    splitter = splitter_of(arguments, model)
     if arguments.text is not None:
-        return map(Record.of, split_text(arguments.text, language))
-    return chain.from_iterable(read_input(source, arguments.format, arguments.field, language) for source in sources)
+        return iter([Record(Origin(_ARGUMENT_NAME, 1, "text", record=0), arguments.text, len(arguments.text))])
+    return chain.from_iterable(read_records(source, splitter, arguments.field, arguments.format) for source in sources)
 
 
 def _label(
@@ -118,22 +119,41 @@ def _label(
     stream: IO[Any],
 ) -> Tally:
     """Writes the records with their frames."""
-    tally = Tally()
+    tally, output, splitter = Tally(), Output.of(arguments), splitter_of(arguments, model)
+    noticed: Origin | None = None
 
     def report(error: PnmaError) -> None:
         tally.refused += 1
         print(f"pnma: {error}", file=sys.stderr)
 
+    def given() -> Iterator[Sentence]:
+        for record in records:
+            if files.in_place:
+                _require_kept(arguments, files, record)
+            yield from record.sentences(splitter, report)
+            if isinstance(record.content, PnmaError) and output.format == "allennlp":
+                yield Sentence([], origin=record.origin)  # Its lines must stay in step with the input's.
+
     def counted(sentence: Sentence) -> Sentence:
+        nonlocal noticed
         tally.labelled += bool(sentence.words) and sentence.coverage != "none"
+        tally.foreign += bool(sentence.notice)
+        # The terminal view shows the notice itself.
+        if sentence.notice and sentence.origin != noticed and (output.format != "view" or not is_stream(output.name)):
+            noticed = sentence.origin
+            print(f"pnma: {sentence.place(1)}: {sentence.notice}: {_opening(sentence)}", file=sys.stderr)
         return sentence
 
-    given: Iterator[Sentence] = (sentence for record in records for sentence in record.sentences(report))
-    sentences, originals = tee(map(partial(_require_kept, arguments, files), given) if files.in_place else given)
+    sentences, originals = tee(given())
     options = {"find_predicates": arguments.find_predicates, "memory": arguments.memory, "on_refusal": report}
     labelled = map(_keep_given_senses, model.label_sentences(sentences, **options), originals)
-    Output.of(arguments).write(map(counted, labelled), stream, model, files.sources, report)
+    output.write(map(counted, labelled), stream, model, files.sources, report)
     return tally
+
+
+def _opening(sentence: Sentence) -> str:
+    """The first words, for a message."""
+    return printable(" ".join(sentence.words[:6]))[:60] + " ..."
 
 
 def _keep_given_senses(labelled: Sentence, original: Sentence) -> Sentence:

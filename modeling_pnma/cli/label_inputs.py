@@ -1,94 +1,97 @@
-"""What `pnma label` reads: plain text, JSON Lines with a text field, or a corpus."""
+"""The options that say how a command reads its input, and the files that `pnma label` must not take for input."""
 
+import argparse
 import json
+import logging
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import chain, islice
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
-from dataset_scripts import UnknownFormatError
-from dataset_scripts.formats import READERS
-from dataset_scripts.formats.detection import SAMPLE_LINES, detect_format
-from dataset_scripts.formats.jsonl import other_fields
-from dataset_scripts.inputs import Source, read_lines
-from dataset_scripts.reading import read_source
-from modeling_pnma.schema.fields import SENTENCE_KEYS
+from dataset_scripts.inputs import STANDARD_INPUT, Source, has_suffix, open_bytes, read_lines
 
+from ..documents import INPUT_FORMATS, INPUT_NAME
+from ..documents.recognition import is_refused_name
 from ..errors import PnmaError
-from ..records import Origin, Sentence
-from ..text.splitting import split_lines, split_text
-from .models import with_words
+from ..text.splitting import Splitter
 
-OnRefusal = Callable[[PnmaError], None]
+if TYPE_CHECKING:
+    from ..model import PnmaModel
 
-_JSON_OPENING = re.compile(r'[\s\[]*\{\s*"')
+logger = logging.getLogger(__name__)
 
-
-class Record(NamedTuple):
-    """A sentence, or a text that is split only by the process that labels it."""
-
-    content: Any  # all that its output depends on
-    characters: int
-    sentences: Callable[[OnRefusal], Iterable[Sentence]]
-
-    @classmethod
-    def of(cls, sentence: Sentence) -> "Record":
-        return cls((sentence, other_fields(sentence)), len(" ".join(sentence.words)) + 1, lambda _: [sentence])
+_LINES_OF_EVIDENCE = 100
+_OWN_COLUMNS = {"sentence", "predicate", "roleset", "score", "source", "record"}
+_OWN_PAGE = "<title>Semantic roles</title>"
 
 
-def read_input(source: Source, format: str | None, field: str | None, language: str) -> Iterator[Record]:
-    if source.words_path is not None:
-        return map(Record.of, with_words(read_source(source, format)))
-    rest = read_lines(source)
-    sample = list(islice(rest, SAMPLE_LINES))
-    lines = chain(sample, rest)
-    first = _as_object(next((line for line in sample if line.strip()), ""))
-    if field or (format in (None, "jsonl") and first is not None and "words" not in first):
-        split = partial(_split_record, source.name, field or "text", language)
-        return (Record(line, len(line), partial(split, n, line)) for n, line in enumerate(lines, 1) if line.strip())
-    format = format or ("jsonl" if first is not None else _recognise(sample, source.name))
-    if format == "text":
-        return map(Record.of, split_lines(lines, language))
-    return map(Record.of, with_words(READERS[format].read(lines, source.name)))
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--format", choices=INPUT_FORMATS, help="the format of the input (default: recognised from name and content)")
+    add("--field", metavar="NAME", help="in a table or in JSON, the column that holds the text (default: text)")
+    add(
+        "--lines",
+        action=argparse.BooleanOptionalAction,
+        help="whether each line end ends a sentence (default: the text decides)",
+    )
+    add("--any-language", action="store_true", help="also label text that is clearly not in the model's language")
 
 
-def _recognise(sample: list[str], name: str) -> str:
-    """For input whose first line is no JSON object. A damaged corpus must be refused, not pass as text."""
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
-    if suffix in (".json", ".jsonl") or _JSON_OPENING.match("".join(sample)):
-        return "jsonl"
+def splitter_of(arguments: argparse.Namespace, model: "PnmaModel") -> Splitter:
+    """The model's splitter, as the options of `add_input_arguments` change it."""
+    splitter = Splitter(model.config.language, arguments.lines, model.config.check_language)
+    return replace(splitter, check_language=False) if arguments.any_language else splitter
+
+
+def is_file_name(text: str) -> bool:
+    """Whether a command's text argument is meant as an input: it names one, or is one word with a file's suffix."""
+    if text == STANDARD_INPUT or (len(text.split()) == 1 and (INPUT_NAME.fullmatch(text) or is_refused_name(text))):
+        return True
+    with suppress(OSError, ValueError):  # A long text is no valid path.
+        return any(map(str.isalnum, text)) and Path(text).exists()
+    return False
+
+
+def is_earlier_output(source: Source) -> bool:
+    """Whether a file is one that `pnma label` wrote."""
+    return _is_own_view(source) or _is_own_json(source)
+
+
+def without_own_views(sources: Sequence[Source], named: Sequence[str]) -> list[Source]:
+    """Leaves out the tables and pages that `pnma label` wrote, where a folder or a glob brought them in."""
+    kept, own_names = [], {str(Path(name)) for name in named}
+    for source in sources:
+        if source.path not in own_names and _is_own_view(source):
+            logger.warning("%s is left out, because it is an earlier output", source.name)
+        else:
+            kept.append(source)
+    return kept
+
+
+def _is_own_view(source: Source) -> bool:
+    with suppress(PnmaError, ValueError):
+        if has_suffix(source.path, "parquet"):
+            import pyarrow.parquet
+
+            with open_bytes(source) as file:
+                return set(pyarrow.parquet.read_schema(file).names) >= _OWN_COLUMNS
+        if any(has_suffix(source.path, suffix) for suffix in ("csv", "tsv", "html", "htm")):
+            header, *rest = [*islice(read_lines(source), 5), ""]
+            return set(re.findall(r"\w+", header)) >= _OWN_COLUMNS or _OWN_PAGE in "".join(rest)
+    return False
+
+
+def _is_own_json(source: Source) -> bool:
+    """Whether the first records are this command's: events, split text, or frames that have scores."""
     try:
-        format = detect_format(sample, name).name
-    except UnknownFormatError:
-        if "conll" in suffix:
-            raise
-        return "text"
-    # Prose may open with a bracket.
-    return "text" if format == "jsonl" else format
-
-
-def _as_object(line: str) -> dict[str, object] | None:
-    try:
-        value = json.loads(line)
-        json.dumps(value, ensure_ascii=False).encode()  # Half a surrogate pair could never be written again.
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
-
-
-def _split_record(
-    name: str, field: str, language: str, number: int, line: str, refuse: OnRefusal
-) -> Iterator[Sentence]:
-    record = _as_object(line)
-    if record is None:
-        refuse(PnmaError(f"{name}:{number}: not one JSON object of Unicode text on one line"))
-    elif not isinstance(text := record.pop(field, None), str):
-        refuse(PnmaError(f"{name}:{number}: no string under {field!r}; name the text's field with --field"))
-    else:
-        others = {f"input_{key}" if key in SENTENCE_KEYS else key: value for key, value in record.items()}
-        # A record with an empty text still gets a line, so that its other fields are not lost.
-        for sentence in split_text(text, language) or [Sentence([])]:
-            sentence.origin = Origin(name, number, "jsonl", others)
-            yield sentence
+        lines = (line.strip().rstrip(",") for line in islice(read_lines(source), _LINES_OF_EVIDENCE))
+        records = [json.loads(line) for line in lines if line not in ("[", "]")]
+        if records[0].keys() >= _OWN_COLUMNS or records[0].keys() >= {"verbs", "words", "source", "record"}:
+            return True
+        scores = [part["score"] for r in records for frame in r["frames"] for part in (frame, *frame["arguments"])]
+        return any(score is not None for score in scores) or (not scores and "record" in records[0])
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return False

@@ -1,30 +1,32 @@
 """Labelling a corpus in parts, which several processes can share and a killed run can keep."""
 
 import hashlib
-import io
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, TextIO
 
+from ..documents import Record
 from ..errors import PnmaError
 from ..output.drafts import kept_folder, remove_tree, reserved
 from ..output.files import open_output, replacing, require_replaceable
-from .label_inputs import Record
 
 PART_CHARACTERS = 200_000
+# A part's first line holds its tally, which is known only once the rest is written.
+_TALLY_CHARACTERS = 60
 
 
 @dataclass
 class Tally:
-    """How many sentences were labelled, and how many records or sentences were refused."""
+    """How many sentences were labelled or are in another language, and how many records were refused."""
 
     labelled: int = 0
     refused: int = 0
+    foreign: int = 0
 
 
 def launched_state() -> Any:
@@ -69,13 +71,14 @@ def label_in_parts(
     rank, processes = (state.process_index, state.num_processes) if state else (0, 1)
     folder, paths = kept_folder(output), []
     for number, part in enumerate(fill_batches(records, lambda record: record.characters, PART_CHARACTERS)):
-        paths.append(folder / hashlib.sha256(ascii([job, [record.content for record in part]]).encode()).hexdigest())
+        paths.append(folder / hashlib.sha256(ascii([job, *map(Record.identity, part)]).encode()).hexdigest())
         if number % processes == rank and not paths[-1].exists():
-            lines = io.StringIO()
-            tally = label(part, lines)
             # Two processes may hold parts with the same content.
-            with replacing(paths[-1], wait=True) as draft:
-                draft.write_bytes(f"{tally.labelled} {tally.refused}\n{lines.getvalue()}".encode())
+            with replacing(paths[-1], wait=True) as draft, draft.open("w", encoding="utf-8", newline="\n") as lines:
+                lines.write(" " * _TALLY_CHARACTERS + "\n")
+                tally = label(part, lines)
+                lines.seek(0)
+                lines.write(" ".join(map(str, astuple(tally))))
     if state:
         state.wait_for_everyone()
         state.destroy_process_group()
@@ -85,8 +88,8 @@ def label_in_parts(
     with open_output(output) as stream:
         for path in paths:
             with path.open(encoding="utf-8", newline="\n") as part_file:
-                labelled, refused = map(int, part_file.readline().split())
-                total = Tally(total.labelled + labelled, total.refused + refused)
+                counts = zip(astuple(total), part_file.readline().split(), strict=True)
+                total = Tally(*(so_far + int(count) for so_far, count in counts))
                 shutil.copyfileobj(part_file, stream)
         try:
             accept(total)

@@ -1,13 +1,14 @@
 """Keeps a command's output from destroying its input, or from becoming part of it."""
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dataset_scripts.inputs import STANDARD_INPUT, Source, find_sources
+from dataset_scripts.inputs import CORPUS_NAME, STANDARD_INPUT, Source, find_sources
 from dataset_scripts.left_behind import left_behind
 
 from ..errors import PnmaError
@@ -25,10 +26,14 @@ class InputsAndOutput:
 
     @classmethod
     def of(
-        cls, inputs: Sequence[str], output: str | None, is_earlier_output: Callable[[Source], bool] = lambda _: False
+        cls,
+        inputs: Sequence[str],
+        output: str | None,
+        is_earlier_output: Callable[[Source], bool] = lambda _: False,
+        wanted: re.Pattern[str] = CORPUS_NAME,
     ) -> "InputsAndOutput":
         """Finds the sources. The output is among them only if it was named itself, and not by a folder or a glob."""
-        files = cls(find_sources(inputs) if inputs else [], output)
+        files = cls(find_sources(inputs, wanted) if inputs else [], output)
         written = _identity(descriptor_of(output) or f"{output}")
         for source in list(files.sources) if written else ():
             paths = [path for path in source.paths if _identity(path) == written]
@@ -58,12 +63,12 @@ class InputsAndOutput:
             own_words = format == "props" and all(source.words_path is None for source in self.sources)
             self.require_no_loss(left_behind(sentence, format) | ({"the words"} if own_words else set()))
 
-    def require_result(self, sentences: int) -> None:
+    def require_result(self, sentences: int, wanted: str = "sentence") -> None:
         """Refuses to replace a file with the result of a run that had no sentence to write."""
         if sentences or is_stream(self.output):
             return
         if (path := Path(f"{self.output}")).exists() and path.stat().st_size:
-            raise PnmaError(f"the input holds no sentence, so {path} is left as it was")
+            raise PnmaError(f"the input holds no {wanted}, so {path} is left as it was")
 
 
 def _identity(file: str | int) -> tuple[int, int] | None:
