@@ -16,13 +16,16 @@ from unittest.mock import patch
 import spacy
 import torch
 from baselines import PassPerPredicate, PassPerSentence
+from python_time import python_seconds
 
 from dataset_scripts import read_sentences
 from dataset_scripts.scoring import score
 from modeling_pnma import PnmaModel, SemanticRolePipeline, Sentence, load
 from modeling_pnma.cli import main as pnma
 from modeling_pnma.cli.models import quiet_libraries
-from modeling_pnma.embedding.fast_encoder import has_bf16
+from modeling_pnma.configuration import Precision
+from modeling_pnma.embedding.fast_encoder import chosen_precision
+from modeling_pnma.embedding.onednn import has_bf16
 from modeling_pnma.embedding.pretrained import pretrained_encoder
 from modeling_pnma.memory import search
 from modeling_pnma.memory.store import Store
@@ -54,12 +57,18 @@ def with_larger_memory(model: PnmaModel, times: int) -> PnmaModel:
     return larger
 
 
-def baselines(model: PnmaModel) -> dict[str, Call]:
+def baselines(model: PnmaModel, precision: Precision) -> dict[str, Call]:
+    """Each design in plain fp32, and in our precision."""
     whole = pretrained_encoder(model.config.encoder_name, depth=1)[0].to(model.device)
+    designs = {
+        "A: a pass per predicate": (PassPerPredicate, whole),
+        "B: a pass per sentence": (PassPerSentence, whole),
+        "B on only our layers": (PassPerSentence, model.embedder.encoder.transformer),
+    }
     return {
-        "A: a pass per predicate": PassPerPredicate(model, whole),
-        "B: a pass per sentence": PassPerSentence(model, whole),
-        "B on only the layers that we use": PassPerSentence(model, model.embedder.encoder.transformer),
+        f"{name}, {own or 'plain fp32'}": design(model, transformer, own)
+        for name, (design, transformer) in designs.items()
+        for own in (None, precision)
     }
 
 
@@ -72,8 +81,7 @@ def on_text(model: PnmaModel, scratch: Path) -> dict[str, Call]:
             pnma(["label", "--input", str(scratch / "input.txt"), "--output", str(scratch / "output.jsonl")])
 
     labeller, nlp = SemanticRolePipeline(model, device=model.device), spacy.blank("en")
-    with patch("modeling_pnma.integrations.spacy_component.load", return_value=model):
-        nlp.add_pipe("pnma")
+    nlp.add_pipe("pnma").model = model
     return {
         "label": lambda sentences: model.label(text_of(sentences)),
         "pipeline": lambda sentences: labeller([text_of([sentence]) for sentence in sentences]),
@@ -99,12 +107,15 @@ def floor_seconds(model: PnmaModel, sentences: list[Sentence]) -> tuple[float, f
         return 2 * sum(w.numel() for m in modules for n, w in m.named_parameters() if w.dim() == 2 and "embed" not in n)
 
     encoder, sentences = model.embedder.encoder, [sentence for sentence in sentences if sentence.frames]
-    pieces, specials = encoder.pieces([s.words for s in sentences]), len(encoder.opening + encoder.closing)
+    pieces, specials = (
+        encoder.pieces([s.words for s in sentences]),
+        len(encoder.pieces.opening + encoder.pieces.closing),
+    )
     operations = sum(
-        products(encoder) * (specials + sum(len(pieces[word]) for word in s.words))
+        products(encoder) * (specials + sum(map(len, own)))
         + products(model.conditioning.hidden, model.conditioning.word) * len(s.words)
         + products(model.stack, model.tagger.classifier) * len(s.words) * len(s.frames)
-        for s in sentences
+        for s, own in zip(sentences, pieces, strict=True)
     )
     dtype = torch.bfloat16 if has_bf16(model.device) else torch.float32
     square = torch.ones(2 * [8192 if model.device.type == "cuda" else 2048], dtype=dtype, device=model.device)
@@ -139,13 +150,27 @@ def main() -> None:
         "label_words, plain fp32, exact search": patch.dict(search.INDEXED_FROM, cpu=math.inf)(on_words(plain)),
         "label_words, finding predicates": on_words(model, given=False),
     }
+    precision = chosen_precision(model.config.precision, model.device, model.embedder.encoder.size)
+    others, times = baselines(model, precision), {}
     with TemporaryDirectory() as scratch:
-        for name, call in (baselines(model) | scored | on_text(model, Path(scratch))).items():
+        for name, call in (others | scored | on_text(model, Path(scratch))).items():
             call(one)
             latency, _ = timed(partial(call, one), 9)
             seconds, result = timed(partial(call, sample), arguments.repeats)
             f1 = f"{score(sample, result).f1:.2f}" if name in scored else ""
             print(f"{name:40}{predicates / seconds:14.1f}{1000 * latency:18.0f}{f1:>8}", flush=True)
+            times[name] = seconds
+    print(f"\nlabel_words in {precision} is so many times as fast as:")
+    for name in others:
+        print(f"{name:40}{times[name] / times['label_words']:14.1f}")
+    # Other sentences than those above, whose words are in the caches by now.
+    text = text_of(random.Random(arguments.seed + 1).sample(corpus, len(sample)))
+    seconds, operations, result = python_seconds(partial(model.label, text))
+    found = sum(len(sentence.frames) for sentence in result)
+    print(
+        f"\nOutside tensor operations, from raw text to records: {1e6 * seconds / found:.0f} microseconds a predicate"
+    )
+    print(f"Calls of torch: {operations / found:.1f} a predicate")
 
 
 if __name__ == "__main__":

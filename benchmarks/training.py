@@ -13,7 +13,7 @@ from torchcrf import CRF
 
 from dataset_scripts import read_sentences
 from modeling_pnma import PnmaModel, Sentence, load
-from modeling_pnma.embedding.fast_encoder import has_bf16
+from modeling_pnma.embedding.onednn import has_bf16
 from modeling_pnma.training.batches import SentenceBatches
 from modeling_pnma.training.recipe import Schedule
 

@@ -1,6 +1,7 @@
 """Finding the revision of a published encoder that a model was trained on."""
 
 import copy
+import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -56,9 +57,25 @@ def published_encoder(config: PnmaConfig, **hub_options: Any) -> PublishedEncode
 def _encoder_at(config: PnmaConfig, revision: str | None, hub_options: dict[str, Any]) -> PublishedEncoder:
     name = f"{config.encoder_name}"
     fetched = fetch_encoder(name, copy.deepcopy(config.encoder_config), revision=revision, **hub_options)
-    if config.encoder_digest not in (None, digest := encoder_digest(*fetched)):
-        raise PnmaError(f"the encoder {name} is not the one that this model was trained on (its SHA-256 differs)")
-    return PublishedEncoder(*fetched, revision, digest)
+    if config.encoder_digest is None:
+        return PublishedEncoder(*fetched, revision, encoder_digest(*fetched))
+    if not (marker := _verified_marker(config, revision, hub_options)).exists():
+        if encoder_digest(*fetched) != config.encoder_digest:
+            raise PnmaError(f"the encoder {name} is not the one that this model was trained on (its SHA-256 differs)")
+        with suppress(OSError):  # with a read-only cache, every load checks
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            marker.touch()
+    return PublishedEncoder(*fetched, revision, config.encoder_digest)
+
+
+def _verified_marker(config: PnmaConfig, revision: str | None, hub_options: dict[str, Any]) -> Path:
+    """An empty file that says that the encoder's files had the config's digest. Writing to one changes its name."""
+    options = hub_options | {"revision": revision, "local_files_only": True, "force_download": False}
+    folder = Path(cached_file(config.encoder_name, CONFIG_FILE, **options)).parent.resolve()
+    stats = {path.name: path.stat() for path in sorted(folder.iterdir()) if path.is_file()}
+    files = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats.items()]
+    key = hashlib.sha256(repr((config.encoder_digest, folder, files)).encode()).hexdigest()
+    return Path(constants.HF_ASSETS_CACHE, "pnma", "verified", key)
 
 
 def _candidate_revisions(name: str, recorded: str | None, hub_options: dict[str, Any]) -> Iterator[str | None]:

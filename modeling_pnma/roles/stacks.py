@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from ..architecture import Architecture
-from ..embedding.layout import Layout
+from ..embedding.layout import Layout, rounded_up
 
 
 class Lstm(nn.Module):
@@ -30,6 +30,11 @@ class Lstm(nn.Module):
         with torch.autocast("cuda", enabled=False):
             recurrent = self.cell.get_parameter("weight_hh_l0")
             inputs = inputs.to(recurrent.dtype)
+            if inputs.device.type == "cpu" and not (self.training or torch.is_grad_enabled()):
+                # oneDNN keeps a kernel of half a megabyte for every shape, so a long stream must have few shapes.
+                count, width = inputs.shape[:2]
+                padding = (0, 0, 0, rounded_up(width, 2) - width, 0, rounded_up(count, 2) - count)
+                return self.cell(nn.functional.pad(inputs, padding))[0][:count, :width]
             if not (self.training and self.recurrent_dropout):
                 return self.cell(inputs)[0]
             # Dropping a column of the recurrent matrix drops that unit at every step, inside the fused kernel.
