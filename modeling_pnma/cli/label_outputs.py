@@ -126,7 +126,8 @@ class Output(NamedTuple):
         """Writes to the stream that `open` gave. `report` hears of each record that the format cannot hold."""
         text = cast(TextIO, stream)
         if self.format == "view":
-            write_terminal(sentences, text, colour=stream.isatty() and not os.environ.get("NO_COLOR"))
+            colour = stream.isatty() and not os.environ.get("NO_COLOR")
+            write_terminal(sentences, text, colour, several_files=len(sources) > 1)
         elif self.format == "html":
             text.writelines(html_page(sentences))
         elif self.format == "allennlp":

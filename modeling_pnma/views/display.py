@@ -19,6 +19,7 @@ class ShownOrigin(Protocol):
     """What a view reads of an `Origin`."""
 
     path: str
+    kept: Any
     record: int | None
 
     def columns(self, taken: Container[str] = ()) -> dict[str, Any]: ...

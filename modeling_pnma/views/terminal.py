@@ -14,10 +14,10 @@ _COLOURS = {"verb": "1;31", "arg0": "34", "arg1": "32", "arg2": "35", "numbered"
 def write_terminal(sentences: Iterable[Shown], stream: TextIO, colour: bool, several_files: bool = False) -> None:
     """Writes each sentence, and under it each frame that has arguments.
 
-    A line of its own opens each record that has columns of its own, and every record if there are `several_files`.
+    A line of its own opens each row of a table, and every record if there are `several_files`.
     """
     for number, sentence in with_record_numbers(sentences):
-        is_row = sentence.origin is not None and len(sentence.origin.columns()) > 2
+        is_row = sentence.origin is not None and isinstance(sentence.origin.kept, dict)
         heading = record_heading(sentence) if number == 0 and (is_row or several_files) else ""
         lines = [_styled(heading, _FAINT, colour)] if heading else []
         lines.append(_styled(whole_text(sentence), _BOLD, colour))
