@@ -74,6 +74,7 @@ def _load_version(build: Callable[..., Any], checkpoint: Checkpoint, options: di
     for kind in ("missing", "unexpected", "mismatched"):
         if keys := sorted(map(str, report[f"{kind}_keys"])):
             raise PnmaError(f"{source}: model.safetensors does not fit {CONFIG_FILE}: {kind} {keys[0]}")
+    model.name_or_path = model.config.name_or_path = os.fspath(source)
     read_parts(model, checkpoint, files, format_version)
     return Loaded(model, report, packing)
 
