@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 from tokenizers import Tokenizer
 
@@ -16,9 +17,10 @@ _UNSPACED_SCRIPT = re.compile(
 )
 _OPENING_MARKS, _CLOSING_MARKS = frozenset("([{$£¿¡"), frozenset("}'…،؛؟।")
 _JOINING_MARKS = frozenset("-/")
+_CACHED_WORDS = 1 << 15
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=_CACHED_WORDS)
 def _attaches(word: str) -> tuple[bool, bool]:
     """Whether a word is written without a space before it, and without one after it."""
     left = word in _CLOSING_MARKS or _ATTACHED.fullmatch(word) or _UNSPACED_SCRIPT.match(word)
@@ -62,6 +64,7 @@ class PieceSplitter:
         # SentencePiece marks the start of every text as the start of a word; WordPiece marks what continues one.
         self.start_marker = "".join(self._pre_tokens("a")).removesuffix("a")
         self.continuation_marker = getattr(tokenizer.model, "continuing_subword_prefix", None) or ""
+        self._cache: dict[tuple[str, str], list[int]] = {}
 
     def __reduce__(self) -> tuple[type, tuple[Tokenizer, bool]]:
         # A pickled tokenizer forgets `encode_special_tokens`.
@@ -70,12 +73,15 @@ class PieceSplitter:
     def __call__(self, sentences: Sequence[Sequence[str]]) -> list[list[list[int]]]:
         """The piece ids of each word of each sentence."""
         keys = [list(zip(self._contexts(words), words, strict=True)) for words in sentences]
-        distinct = {key for row in keys for key in row}
-        free = [key for key in distinct if key[0] in ("", " ")]
+        if len(self._cache) > _CACHED_WORDS:
+            self._cache = {}
+        pieces = self._cache  # another thread may replace it meanwhile
+        new = set(chain.from_iterable(keys)).difference(pieces)
+        free = [key for key in new if key[0] in ("", " ")]
         encodings = self.tokenizer.encode_batch_fast(list(map("".join, free)), add_special_tokens=False)
         found = {key: encoding.ids for key, encoding in zip(free, encodings, strict=True)}
-        found |= {key: self._continuing(*key) for key in distinct.difference(free)}
-        pieces = {key: ids[:MAX_WORD_PIECES] or self.placeholder for key, ids in found.items()}
+        found |= {key: self._continuing(*key) for key in new.difference(free)}
+        pieces |= {key: ids[:MAX_WORD_PIECES] or self.placeholder for key, ids in found.items()}
         return [[pieces[key] for key in row] for row in keys]
 
     def _contexts(self, words: Sequence[str]) -> list[str]:

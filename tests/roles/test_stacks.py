@@ -26,6 +26,16 @@ def test_the_alternating_stack_is_the_papers(batch):
         torch.testing.assert_close(stack(inputs, layout)[row, :length], h)
 
 
+def test_labelling_shows_the_lstm_few_shapes_and_gives_the_same_states():
+    lstm, shapes = Lstm(2, 3, backward=False).eval(), set()
+    for count in range(1, 49):
+        inputs = torch.randn(count, 50 - count, 2)
+        expected = lstm.cell(inputs)[0]
+        with torch.no_grad(), lstm.cell.register_forward_pre_hook(lambda _, given: shapes.add(given[0].shape)):
+            torch.testing.assert_close(lstm._run(inputs), expected)
+    assert len(shapes) < 20
+
+
 def test_the_bilstm_equals_torchs(batch):
     inputs, layout = batch
     stack = BiLstm(6, Architecture(stack_size=4, stack_layers=2)).eval()
