@@ -40,8 +40,8 @@ def __getattr__(name: str) -> Any:
 
 
 def checkpoint_of(name: str | os.PathLike[str] | None) -> str | os.PathLike[str]:
-    """The starter's folder for None or "starter", unless a local folder has that name. Any other name as it is."""
-    return STARTER if name is None or (name == "starter" and not Path(name).is_dir()) else name
+    """The starter's folder for None or "starter", unless a local model has that name. Any other name as it is."""
+    return STARTER if name is None or (name == "starter" and not Path(name, "config.json").exists()) else name
 
 
 def load(

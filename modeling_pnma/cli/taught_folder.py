@@ -41,7 +41,8 @@ def taught_folder(path: Path, source: str | None, overwrite: bool = False) -> It
     with reserved(path, is_folder=True):
         config = folder_destination(path).config
         has_lessons = config is not None and LESSONS_FILE in config["files"]
-        if has_lessons if source is None else Path(source).resolve() == path.resolve():
+        is_source = config is not None and source is not None and Path(source).resolve() == path.resolve()
+        if is_source or (has_lessons and source is None):
             yield TaughtFolder(path, str(path))
             return
         require_saveable(path)

@@ -164,7 +164,7 @@ def _card_metadata(model: PnmaNetwork, name: str, last: dict[str, Any] | None, d
     results = None
     if last:
         datasets, dev = datasets or [_dataset_id(last["train"][0])], last["dev"] or last["train"]
-        task = {"task_type": HUB_TASK, "task_name": "Semantic role labelling"}
+        task: dict[str, Any] = {"task_type": HUB_TASK, "task_name": "Semantic role labelling"}
         data = {"dataset_type": _dataset_id(dev[0]), "dataset_name": ", ".join(dev), "dataset_split": "validation"}
         scores = _card_scores(last).items()
         metrics = [{"metric_name": f"F1 {kind}", "metric_value": round(score["f1"], 2)} for kind, score in scores]

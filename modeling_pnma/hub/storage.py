@@ -68,9 +68,10 @@ def write_other_parts(
         CARD_FILE: model.edited_card or model_card(model, repo_id, with_code),
     }
     for key, entry in code_entries().items():
-        vars(config).pop(key, None)
         if with_code:
             setattr(config, key, entry)
+        elif hasattr(config, key):
+            delattr(config, key)
     if with_code:
         texts |= {CODE_FILE: shipped_code()} | endpoint_files()
     for name, text in (texts | {CONFIG_FILE: config.to_json_string()}).items():

@@ -11,7 +11,7 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from modeling_pnma import PnmaError, load
+from modeling_pnma import STARTER, PnmaError, checkpoint_of, load
 from modeling_pnma.hub.checkpoint import file_digest
 
 WORDS = [["Kim", "sold", "two", "loaves", "today", "."], ["the", "baker", "turned", "the", "offer", "down"] * 9]
@@ -139,6 +139,14 @@ def test_options_override_settings_or_are_refused(adapted, tmp_path):
         load(tmp_path)
     with pytest.raises(PnmaError, match="neither a folder nor a Hub repo"):
         load(tmp_path / "absent")
+
+
+def test_the_starter_has_a_name_unless_a_local_model_has_it(base, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "starter").mkdir()  # as when it is about to be a command's output
+    assert checkpoint_of("starter") == checkpoint_of(None) == STARTER
+    load(base).save_pretrained("starter")
+    assert load("starter").record == load(base).record
 
 
 def test_the_endpoint_handler_answers_requests(adapted, model):
