@@ -12,7 +12,7 @@ from .embedding.embedder import table_keys
 from .embedding.layout import fill_batches
 from .errors import PnmaError
 from .frames import Frame, Style
-from .network import PnmaNetwork
+from .network import PnmaNetwork, PnmaOutput
 from .records import Sentence
 from .roles.scores import RoleScores
 from .text.limits import MAX_PREDICATES, MAX_WORD_CHARACTERS, MAX_WORDS
@@ -22,6 +22,8 @@ Request = tuple[Sentence, Sequence[int] | None]
 OnRefusal = Callable[[PnmaError], None]
 # Gives the cached encoder output of the sentences with the given numbers.
 LayerSource = Callable[[list[int]], Tensor]
+# Is shown the sentences of each pass through the network, their given predicates, and its output with the scores.
+OnPass = Callable[[Sequence[Sentence], Sequence[Sequence[int] | None], PnmaOutput], None]
 
 # Words that are embedded at once.
 _WORDS = {"cpu": 2048, "cuda": 32768}
@@ -88,6 +90,7 @@ def label_stream(
     *,
     use_memory: bool,
     use_lessons: bool,
+    on_pass: OnPass | None = None,
 ) -> Iterator[Sentence]:
     """Labels in order and in bounded memory. With `on_refusal`, a refused sentence comes back unannotated."""
     budget = _LOOK_AHEAD * _WORDS.get(model.device.type, _WORDS["cpu"])
@@ -100,7 +103,9 @@ def label_stream(
                 accepted[number] = (sentence, predicates)
             except PnmaError as error:
                 _refuse(sentence.place(number), error, on_refusal)
-        labelled = label_batch(model, list(accepted.values()), use_memory=use_memory, use_lessons=use_lessons)
+        labelled = label_batch(
+            model, list(accepted.values()), use_memory=use_memory, use_lessons=use_lessons, on_pass=on_pass
+        )
         results = dict(zip(accepted, labelled, strict=True))
         for number, (sentence, _) in chunk:
             result = results.get(number)
@@ -133,16 +138,19 @@ def label_batch(
     use_memory: bool = False,
     use_lessons: bool = False,
     layers: LayerSource | None = None,
+    on_pass: OnPass | None = None,
 ) -> list[Sentence | PnmaError]:
     """Labels requests that have been checked. A sentence with too many predicates gives an error in its place."""
     sentences = [sentence for sentence, _ in requests]
     frames: dict[int, list[Frame]] = {}
     wanted = [n for n, (sentence, given) in enumerate(requests) if sentence.words and (given is None or len(given))]
-    options = {"use_memory": use_memory, "use_lessons": use_lessons, "return_scores": False}
+    options = {"use_memory": use_memory, "use_lessons": use_lessons, "return_scores": on_pass is not None}
     for numbers in embedding_batches(sentences, wanted, model.device):
         members, predicates = zip(*(requests[number] for number in numbers), strict=True)
         output = model(members, predicates, layers=layers and layers(numbers), **options)
         frames.update(zip(numbers, output.frames, strict=True))
+        if on_pass:
+            on_pass(members, predicates, output)
     return [_result(request, frames.get(number, []), model.config.style) for number, request in enumerate(requests)]
 
 

@@ -1,10 +1,15 @@
 """The model that users call: labelling, explaining, teaching, saving and loading."""
 
+import copy
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import tee
 from pathlib import Path
 from typing import Any, Literal
 
+from .correcting.preview import Change, changed_frames
+from .correcting.review import Doubt, Reviewer
+from .correcting.teaching import LessonInput, read_lesson_inputs, taught_lessons
 from .errors import PnmaError
 from .hub.loading import load_checkpoint
 from .hub.packing import Packing, packing_of
@@ -13,8 +18,9 @@ from .hub.saving import save_checkpoint, update_lessons
 from .labelling import OnRefusal, Request, check_requests, label_stream, role_scores, word_requests
 from .memory.comparison import Comparison, compare_frames
 from .memory.explanation import Example, Explainer, Explanation, MissingRole, fill_in_words
+from .memory.lessons import Lessons
 from .memory.missing import find_candidates, with_candidates
-from .memory.teaching import add_lessons
+from .memory.store import sentence_id
 from .memory.trained import NO_UNLABELLED_TEXT
 from .network import PnmaNetwork
 from .records import Sentence
@@ -56,19 +62,18 @@ class PnmaModel(PnmaNetwork):
 
         A sentence past the limits raises, or goes to `on_refusal` and comes back with `coverage` "none".
         """
-        requests = (
-            (s, None if find_predicates or (s.coverage == "none" and not s.frames) else s.predicates) for s in sentences
-        )
-        return self._label(requests, memory, on_refusal)
+        return self._label(_requests(sentences, find_predicates), memory, on_refusal)
 
     def _label(
         self, requests: Iterable[Request], memory: bool | None, on_refusal: OnRefusal | None = None
     ) -> Iterator[Sentence]:
+        return label_stream(self.eval() if self.training else self, requests, on_refusal, **self._switches(memory))
+
+    def _switches(self, memory: bool | None) -> dict[str, Any]:
         """`memory` is users' one switch: True or False for both the trained memory and the lessons, or the default."""
         if memory:
             self._require_memory()
-        switches = {"use_memory": self.uses_memory(memory), "use_lessons": memory is not False and bool(self.lessons)}
-        return label_stream(self.eval() if self.training else self, requests, on_refusal, **switches)
+        return {"use_memory": self.uses_memory(memory), "use_lessons": memory is not False and bool(self.lessons)}
 
     def uses_memory(self, memory: bool | None = None) -> bool:
         """Whether labelling with this `memory` argument consults the trained memory."""
@@ -127,10 +132,47 @@ class PnmaModel(PnmaNetwork):
             own = {lesson.id: lesson.words for lesson in self.lessons if lesson.words} | self.texts
             fill_in_words(examples, own, self.public_texts, corpus)
 
-    def teach(self, sentences: Iterable[Sentence], *, store_text: bool = False) -> list[str]:
-        """Adds annotated sentences to the lessons, which leaves the weights as they are, and returns their ids."""
-        sentences = list(sentences)
-        return add_lessons(self.lessons, sentences, self._scores(sentences), self.tagger, store_text)
+    def teach(self, sentences: Iterable[LessonInput] | LessonInput, *, store_text: bool = False) -> list[str]:
+        """Adds annotated sentences to the lessons, which leaves the weights as they are, and returns their ids.
+
+        Each is a line such as "[ARG0: She] [V: left] .", a dict or a `Sentence`. If one is refused, none is taught.
+        """
+        records = read_lesson_inputs(self, sentences)
+        self.lessons = taught_lessons(self, records, store_text)
+        return [sentence_id(record.words) for record in records]
+
+    def preview(
+        self, lessons: Iterable[LessonInput] | LessonInput, sentences: Iterable[Sentence], **options: Any
+    ) -> list[Change]:
+        """The other frames of `sentences` that teaching `lessons` would change. It takes `label_sentences`' options."""
+        pupil = copy.copy(self)
+        pupil.teach(lessons)
+        return list(pupil.changes_since(self.lessons, sentences, **options))
+
+    def changes_since(self, earlier: Lessons, sentences: Iterable[Sentence], **options: Any) -> Iterator[Change]:
+        """The untaught frames of `sentences` that differ from what the model gives with the `earlier` lessons."""
+        former, (first, second) = copy.copy(self), tee(sentences)
+        former.lessons = earlier
+        # A refused sentence is reported once.
+        quiet = options | {"on_refusal": options.get("on_refusal") and (lambda _: None)}
+        before, after = former.label_sentences(first, **quiet), self.label_sentences(second, **options)
+        return changed_frames(before, after, self.lessons)
+
+    def review(
+        self,
+        sentences: Iterable[Sentence],
+        limit: int | None = None,
+        *,
+        find_predicates: bool = False,
+        memory: bool | None = None,
+        on_refusal: OnRefusal | None = None,
+    ) -> list[Doubt]:
+        """The untaught frames that `label_sentences` would give, and near misses, with the most doubtful first."""
+        switches = self._switches(memory)
+        reviewer, requests = Reviewer(self, limit, **switches), _requests(sentences, find_predicates)
+        for _ in label_stream(self.eval(), requests, on_refusal, on_pass=reviewer.watch, **switches):
+            pass
+        return reviewer.most_doubtful()
 
     def add_unlabelled(self, sentences: Iterable[Sentence]) -> int:
         """Adds the states of plain sentences to a memory of states, as the paper suggests. Returns how many."""
@@ -145,7 +187,7 @@ class PnmaModel(PnmaNetwork):
 
     def forget(self, ids: Iterable[str]) -> None:
         """Takes taught sentences out again. `lessons` lists them."""
-        self.lessons.remove(ids)
+        self.lessons = self.lessons.without(ids)
 
     def save_pretrained(
         self,
@@ -198,3 +240,9 @@ class PnmaModel(PnmaNetwork):
         model, report, packing = load_checkpoint(super().from_pretrained, pretrained_model_name_or_path, **options)
         model.packing = packing
         return (model, report) if options.get("output_loading_info") else model
+
+
+def _requests(sentences: Iterable[Sentence], find_predicates: bool) -> Iterator[Request]:
+    return (
+        (s, None if find_predicates or (s.coverage == "none" and not s.frames) else s.predicates) for s in sentences
+    )

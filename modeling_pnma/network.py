@@ -50,6 +50,9 @@ class PnmaOutput(ModelOutput):
     scores: list[RoleScores] | None = None
     # For each sentence its frames. They have their arguments if the pass decoded.
     frames: list[list[Frame]] | None = None
+    # [words, size] the embedder's two vectors for each word.
+    for_roles: Tensor | None = None
+    for_predicates: Tensor | None = None
 
 
 class PnmaNetwork(PreTrainedModel):
@@ -133,6 +136,8 @@ class PnmaNetwork(PreTrainedModel):
         if not (isinstance(sentences, Sequence) and sentences and hasattr(sentences[0], "words")):
             raise PnmaError('calling the model takes a list of Sentence records. For text use model.label("She left.")')
         predicates = predicates or [None] * len(sentences)
+        # Another thread may teach during this pass, which replaces `self.lessons`.
+        lessons, lexicon = self.lessons, self.vocabulary.lexicon
 
         # 1. Embed each word once, however many predicates its sentence has.
         for_roles, for_predicates = self.embedder(sentences, layers)
@@ -144,27 +149,31 @@ class PnmaNetwork(PreTrainedModel):
         else:
             frames = self._find_predicates(for_predicates, sentences, predicates)
         if use_lessons:
-            frames = self.lessons.corrected_predicates(sentences, predicates, frames)
+            frames = lessons.corrected_predicates(sentences, predicates, frames, for_predicates, lexicon)
 
         # 3. Score the roles of each predicate.
         kept = []
         for scores in self._score_roles(for_roles, sentences, frames, extra):
             if loss is not None:
                 loss = loss + (role_loss or self._role_loss)(scores)
-            # 4. Consult the lessons and the memory, and 5. decode.
+            # 4. Consult the memory and decode.
             if use_lessons:
-                scores = self.lessons.corrected_scores(sentences, scores, self.vocabulary.lexicon.lemma_totals)
+                scores = lessons.corrected_scores(scores, lexicon.lemma_totals, self.scheme)
             if decode:
                 self._fill_in_arguments(scores, self._decode(scores, self.memory if use_memory else None))
             if return_scores:
                 kept.append(scores)
+
+        # 5. Correct the frames by the lessons.
+        if use_lessons and decode:
+            lessons.correct_frames(sentences, frames, for_roles, for_predicates, lexicon)
 
         # 6. Find each argument's head word.
         if loss is not None and self.head_word_scorer is not None:
             loss = loss + self.head_word_scorer.loss(for_roles, sentences)
         if decode:
             mark_head_words(self.head_word_scorer, for_roles, sentences, frames)
-        return PnmaOutput(loss=loss, scores=kept if return_scores else None, frames=frames)
+        return PnmaOutput(loss, kept if return_scores else None, frames, for_roles, for_predicates)
 
     def _annotated_predicates(
         self, words: Tensor, sentences: Sequence[Sentence], extra: int

@@ -9,7 +9,8 @@ import modeling_pnma
 PACKAGE = Path(modeling_pnma.__file__).parent
 # A part may import only those before it.
 ORDER = """errors frames schema output views records text architecture configuration embedding roles predicates memory
-network labelling hub model pipeline __init__ allennlp documents training analysis integrations server cli __main__"""
+network labelling correcting hub model pipeline __init__ allennlp documents
+training analysis integrations server cli __main__"""
 
 
 def module_at(path):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..errors import PnmaError
 from ..output.drafts import reserved
 from ..output.folders import require_room
+from ..roles.tags import TagScheme
 
 if TYPE_CHECKING:
     from ..model import PnmaModel
@@ -52,5 +53,6 @@ def taught_folder(path: Path, source: str | None, overwrite: bool = False) -> It
             return
         if not overwrite:
             raise PnmaError(f"{path} holds a taught model: pass --model {path} to add to it, or choose another folder")
-        lessons = read_lessons({LESSONS_FILE: Checkpoint(path).path(LESSONS_FILE)}, config["format_version"])
+        scheme = TagScheme(config["style"], config["roles"], config["boundary_tags"])
+        lessons = read_lessons({LESSONS_FILE: Checkpoint(path).path(LESSONS_FILE)}, config["format_version"], scheme)
         yield TaughtFolder(path, source, [lesson.id for lesson in lessons])

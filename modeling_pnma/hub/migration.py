@@ -1,10 +1,14 @@
 """How the files of an earlier checkpoint format become those of the current one."""
 
 import hashlib
+import json
 import re
 from typing import Any
 
 from torch import Tensor
+
+from ..frames import VERB
+from ..roles.tags import TagScheme
 
 # Format 1's names for tensors and ours, applied in this order.
 _RENAMED_TENSORS = {
@@ -42,9 +46,24 @@ def migrated_weights(weights: dict[str, Tensor], format_version: int) -> dict[st
     return weights
 
 
-def migrated_lessons(lessons: list[dict[str, Any]], format_version: int) -> list[dict[str, Any]]:
-    """The metadata of the lessons' file with its current keys."""
+def migrated_lessons(
+    lessons: list[dict[str, Any]], metadata: dict[str, str], format_version: int, scheme: TagScheme
+) -> list[dict[str, Any]]:
+    """The lessons with their current keys. Format 1 had tag numbers, which become roles and names."""
     if format_version == 1:
+        metadata["tag_names"] = json.dumps(scheme.names)
         for frame in (frame for lesson in lessons for frame in lesson["frames"]):
-            frame["model_lemma"] = frame.pop("topic")
+            tags = frame.pop("tags")
+            spans = _tagged_spans(tags, scheme)
+            frame["model_lemma"], frame["word_errors"] = frame.pop("topic"), len(tags)
+            frame["arguments"] = [span for span in spans if span[0] != VERB]
+            frame["predicate_words"] = next(((a, b) for role, a, b in spans if role == VERB and b - a > 1), None)
     return lessons
+
+
+def _tagged_spans(tags: list[int], scheme: TagScheme) -> list[tuple[str, int, int]]:
+    spans: list[tuple[str, int, int]] = []
+    for at, tag in enumerate(tags):
+        if (role := scheme.roles[tag]) is not None:
+            spans.append((role, spans.pop()[1] if scheme.continuation[tag] == tag else at, at + 1))
+    return spans

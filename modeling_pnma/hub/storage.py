@@ -20,6 +20,7 @@ from ..memory.store import MEMORY_FILE, TEXTS_FILE, Store
 from ..memory.texts import PUBLIC_TEXTS_FILE, PublicTexts
 from ..network import PnmaNetwork
 from ..predicates.vocabulary import VOCABULARY_FILE
+from ..roles.tags import TagScheme
 from .card import is_edited_card, model_card
 from .checkpoint import CARD_FILE, CONFIG_FILE, RECORD_FILE, TOKENIZER_FILE, Checkpoint, file_digest
 from .endpoint import endpoint_files
@@ -91,7 +92,7 @@ def read_parts(model: PnmaNetwork, checkpoint: Checkpoint, files: dict[str, Path
         if MEMORY_FILE not in files:
             raise PnmaError(f"{checkpoint.source}: {CONFIG_FILE} does not list {MEMORY_FILE}, which this model needs")
         model.memory.store = Store.load(files[MEMORY_FILE], model.memory.key_size).to(model.device)
-    model.lessons = read_lessons(files, format_version)
+    model.lessons = read_lessons(files, format_version, model.scheme)
     if TEXTS_FILE in files:
         model.texts = json.loads(files[TEXTS_FILE].read_text(encoding="utf-8"))
     if PUBLIC_TEXTS_FILE in files:
@@ -101,10 +102,10 @@ def read_parts(model: PnmaNetwork, checkpoint: Checkpoint, files: dict[str, Path
     model.edited_card = card if card and is_edited_card(card) else None
 
 
-def read_lessons(files: dict[str, Path], format_version: int) -> Lessons:
+def read_lessons(files: dict[str, Path], format_version: int, scheme: TagScheme) -> Lessons:
     if LESSONS_FILE not in files:
         return Lessons()
-    return Lessons.load(files[LESSONS_FILE], lambda stored: migrated_lessons(stored, format_version))
+    return Lessons.load(files[LESSONS_FILE], lambda *stored: migrated_lessons(*stored, format_version, scheme))
 
 
 def read_record(source: str | os.PathLike[str], **hub_options: Any) -> dict[str, Any]:

@@ -87,7 +87,7 @@ class ArgumentMemory(TrainedMemory):
 
     def spans(self, scores: RoleScores, base: Tagger, temperature: float) -> Spans:
         spans = base.spans(scores, temperature)
-        chosen = self.revisable(spans) if scores.taught is None else self.revisable(spans) & ~scores.taught[spans.rows]
+        chosen = self.revisable(spans)
         inputs, lemmas = argument_queries(scores, spans.rows[chosen], spans.firsts[chosen], spans.stops[chosen])
         return self.revised(spans, chosen, self.evidence(self.votes(self.keys(inputs), lemmas), spans.scores[chosen]))
 

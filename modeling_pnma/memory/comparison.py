@@ -19,6 +19,7 @@ class Comparison:
     sentence: int
     given: Frame
     lemma: str  # as the model sees it
+    vectors: Tensor  # [words, size] the embedder's
     inputs: Tensor  # [words, size] what the stack read
     base: Frame  # decoded without any memory
     adapted: Frame  # decoded with the trained memory, if there is one, but without lessons
@@ -43,5 +44,5 @@ def compare_frames(
         if memory is not None:
             adapted = memory.spans(scores, tagger, temperature).frames(layout, tagger.scheme, least_score)
             found = memory.neighbourhoods(scores, given)
-        inputs = layout.rows(scores.inputs)
-        yield from map(Comparison, scores.sentences, given, scores.lemmas, inputs, base, adapted, found)
+        vectors, inputs = layout.rows(scores.words[layout.words]), layout.rows(scores.inputs)
+        yield from map(Comparison, scores.sentences, given, scores.lemmas, vectors, inputs, base, adapted, found)

@@ -186,7 +186,7 @@ class Explainer:
             yield self._entry(entry, distance, weights.get(entry, 0.0))
 
     def _examples(self, frame: Comparison, argument: Argument) -> list[Example]:
-        return [*self._taught(frame, argument.words[0]), *self._stored(frame, argument)]
+        return [*self._taught(frame, argument), *self._stored(frame, argument)]
 
     def _stored(self, frame: Comparison, argument: Argument) -> Iterator[Example]:
         """The neighbours that weigh most, nearest first."""
@@ -205,16 +205,14 @@ class Explainer:
         name = None if tag == UNLABELLED else self.scheme.names[tag]
         return Example(name, distance, weight, False, digest_id(digest), predicate, first, stop)
 
-    def _taught(self, frame: Comparison, word: int) -> Iterator[Example]:
+    def _taught(self, frame: Comparison, argument: Argument) -> Iterator[Example]:
+        """The taught arguments of the lemma that are most like this one. Their weights say only how much so."""
         if (taught := self.lessons.by_lemma.get(frame.lemma)) is None:
             return
-        weights, distances = (
-            row[0] for row in taught.weights(frame.inputs[word, None], self.lexicon.lemma_totals[frame.lemma])
-        )
-        for entry in distances.argsort()[: self.count].tolist():
-            if weights[entry] >= 0.001:
-                tag, (id, predicate, at) = self.scheme.names[taught.tags[entry]], taught.places[entry]
-                yield Example(tag, float(distances[entry]), float(weights[entry]), True, id, predicate, at, at + 1)
+        for distance, weight, id, predicate, span in taught.nearest(frame.vectors, frame.inputs, argument)[
+            : self.count
+        ]:
+            yield Example(self.scheme.opening_name(span.role), distance, weight, True, id, predicate, *span[1:])
 
 
 def overlapping(arguments: Iterable[Argument], argument: Argument) -> list[Argument]:

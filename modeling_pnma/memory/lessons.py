@@ -1,95 +1,57 @@
-"""Taught sentences: a part of the memory that acts on the tag scores directly, with no training.
+"""Taught sentences, and how they correct the model's output.
 
-Each taught word stores how far the model was from its tag, and passes that on to similar words under the same lemma.
-A vote for the tags themselves would also push where the model is already right, and costs several points of F1.
+A taught sentence gets its taught frames. Other sentences are affected where a word has the same lemma: like uses get
+the taught sense or cease to be predicates, rules edit the decoded arguments, and near copies get the taught frame.
+All of this comes after the trained memory, which therefore cannot undo it.
 """
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import torch
-from safetensors import safe_open
-from safetensors.torch import save_file
 from torch import Tensor
-from torch.nn.functional import layer_norm, one_hot
 
 from ..errors import PnmaError
-from ..frames import Frame
+from ..frames import Argument, Frame
+from ..predicates.finder import lemma_of
+from ..predicates.lexicon import Lexicon, lexicon_key
 from ..records import Sentence
 from ..roles.scores import RoleScores
+from ..roles.tags import TagScheme
+from .lemma_lessons import LemmaLessons
+from .lesson_file import LessonMigration, read_lesson_file, write_lesson_file
+from .outlines import outline_entry
 from .store import sentence_id
+from .taught import Lesson, Proposition, RoleSpan, TaughtFrame, TaughtWord, sketch_vectors, unit_vectors
 
 LESSONS_FILE = "taught.safetensors"
-# An entry weighs exp(-mean squared difference / _BANDWIDTH). Weights that sum to less than _LEAST_WEIGHT fade out.
-_BANDWIDTH, _LEAST_WEIGHT = 0.15, 0.1
-# That threshold doubles for a lemma that training saw this often: a few lessons should not outweigh it.
-_WELL_KNOWN = 100
-# The most that is added to a tag's score: for another sentence, and for the taught one itself.
-_SIMILAR_BONUS, _EXACT_BONUS = 6.0, 100.0
-
-
-@dataclass
-class TaughtFrame:
-    predicate: int
-    roleset: str | None
-    lemma: str | None
-    # The lemma that the model gives this predicate. The frame speaks only to predicates that get the same.
-    model_lemma: str
-    tags: list[int]
-
-
-@dataclass
-class Lesson:
-    id: str
-    # Whether these are all of the sentence's predicates.
-    complete: bool
-    frames: list[TaughtFrame] = field(default_factory=list)
-    words: list[str] | None = None
-
-
-def _key(inputs: Tensor) -> Tensor:
-    """From the stack's input, because its output has collapsed to the tag that the model believes in."""
-    return layer_norm(inputs.float(), inputs.shape[-1:])
-
-
-class Entries(NamedTuple):
-    """The words of one taught frame."""
-
-    keys: Tensor  # [words, size]
-    errors: Tensor  # [words, tags] the right tag minus the model's probabilities
-
-    @classmethod
-    def of(cls, inputs: Tensor, beliefs: Tensor, tags: list[int]) -> "Entries":
-        return cls(_key(inputs).half(), (one_hot(torch.tensor(tags), beliefs.shape[1]) - beliefs).half())
-
-
-@dataclass
-class TaughtWords:
-    """The taught words under one lemma."""
-
-    keys: Tensor  # [entries, size]
-    errors: Tensor  # [entries, tags]
-    tags: list[int]
-    places: list[tuple[str, int, int]]  # lesson, predicate, word
-
-    def weights(self, inputs: Tensor, times_trained: int) -> tuple[Tensor, Tensor]:
-        """Each entry's weight for each word, and its distance, both [words, entries]."""
-        distances = torch.cdist(_key(inputs), self.keys.to(inputs.device))
-        closeness = (-distances.square() / (_BANDWIDTH * inputs.shape[1])).exp()
-        return closeness / (
-            closeness.sum(1, keepdim=True) + _LEAST_WEIGHT * (1 + times_trained / _WELL_KNOWN)
-        ), distances
+# The score of what comes from a like lesson alone, where the model has no probability to give.
+_BY_LIKENESS = 0.9
+_WORDS_LOOKED_UP = 1 << 15
 
 
 class Lessons:
-    def __init__(self) -> None:
-        self._lessons: dict[str, Lesson] = {}
-        self._entries: dict[str, list[Entries]] = {}  # for each of a lesson's frames
-        self._by_lemma: dict[str, TaughtWords] | None = None
+    """A model's lessons. They never change: teaching and forgetting make new `Lessons`."""
+
+    def __init__(self, lessons: Iterable[Lesson] = (), earlier: "Lessons | None" = None) -> None:
+        """What was induced for a lemma is taken over from `earlier` if the lemma's lessons are the same."""
+        self._lessons = {lesson.id: lesson for lesson in lessons}
+        self._lengths = {len(lesson.outline) for lesson in self}
+        members = defaultdict(list)
+        for _, lesson in sorted(self._lessons.items()):
+            for word in [*lesson.frames, *lesson.non_predicates]:
+                members[word.model_lemma].append((lesson, word))
+        self.by_lemma = {lemma: LemmaLessons(taught) for lemma, taught in members.items()}
+        for lemma, own in earlier.by_lemma.items() if earlier else ():
+            if own == self.by_lemma.get(lemma):
+                self.by_lemma[lemma] = own
+        self._lemmas_of_words: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
         return len(self._lessons)
@@ -98,104 +60,212 @@ class Lessons:
         return iter(self._lessons.values())
 
     def of(self, sentence: Sentence) -> Lesson | None:
-        return self._lessons.get(sentence_id(sentence.words)) if self._lessons else None
+        # Comparing lengths saves most of the hashing. A lesson of format 1 has no outline.
+        if self._lengths.isdisjoint((0, len(sentence.words))):
+            return None
+        return self._lessons.get(sentence_id(sentence.words))
 
-    def add(self, lesson: Lesson, entries: list[Entries]) -> None:
-        """A complete lesson replaces an earlier one on its sentence; a partial one only the frames that it has."""
-        earlier = self._lessons.pop(lesson.id, None)
-        if earlier is not None and not lesson.complete:
-            pairs = zip(earlier.frames + lesson.frames, self._entries[lesson.id] + entries, strict=True)
-            latest = {frame.predicate: (frame, own) for frame, own in pairs}.values()
-            lesson = Lesson(lesson.id, earlier.complete, [frame for frame, _ in latest], lesson.words)
-            entries = [own for _, own in latest]
-        self._lessons[lesson.id], self._entries[lesson.id], self._by_lemma = lesson, entries, None
+    def dictates(self, sentence: Sentence, predicate: int) -> bool:
+        """Whether a lesson gives this word's frame, or says that it has none."""
+        if (lesson := self.of(sentence)) is None:
+            return False
+        return lesson.complete or any(word.predicate == predicate for word in [*lesson.frames, *lesson.non_predicates])
 
-    def remove(self, ids: Iterable[str]) -> None:
+    def with_added(self, added: Iterable[Lesson]) -> "Lessons":
+        """A complete lesson replaces an earlier one on its sentence; a partial one only what it says of its words."""
+        lessons = dict(self._lessons)
+        for lesson in added:
+            if (earlier := lessons.pop(lesson.id, None)) is not None and not lesson.complete:
+                lesson = _merged(earlier, lesson)
+            lessons[lesson.id] = lesson
+        return Lessons(lessons.values(), self)
+
+    def without(self, ids: Iterable[str]) -> "Lessons":
         ids = {ids} if isinstance(ids, str) else set(ids)
         if unknown := ids - self._lessons.keys():
             raise PnmaError(f"no taught sentence has the id {min(unknown)}")
-        for id in ids:
-            del self._lessons[id], self._entries[id]
-        self._by_lemma = None
+        return Lessons((lesson for lesson in self if lesson.id not in ids), self)
 
     def without_text(self) -> "Lessons":
-        lessons = Lessons()
-        for lesson in self:
-            lessons.add(replace(lesson, words=None), self._entries[lesson.id])
-        return lessons
+        return Lessons(replace(lesson, words=None) for lesson in self)
 
-    def _frames(self) -> Iterator[tuple[str, TaughtFrame, Entries]]:
-        for id, lesson in self._lessons.items():
-            yield from ((id, *pair) for pair in zip(lesson.frames, self._entries[id], strict=True))
+    def with_lemmas(self, new_lemma: Callable[[str | None, str], str]) -> "Lessons":
+        """For a changed lexicon. `new_lemma` gets a roleset and the lemma that the model used to give its words."""
 
-    @property
-    def by_lemma(self) -> dict[str, TaughtWords]:
-        if self._by_lemma is None:
-            members = defaultdict(list)
-            for id, frame, entries in self._frames():
-                members[frame.model_lemma].append((id, frame, entries))
-            self._by_lemma = {
-                lemma: TaughtWords(
-                    torch.cat([entries.keys for _, _, entries in frames]).float(),
-                    torch.cat([entries.errors for _, _, entries in frames]).float(),
-                    [tag for _, frame, _ in frames for tag in frame.tags],
-                    [(id, frame.predicate, word) for id, frame, _ in frames for word in range(len(frame.tags))],
-                )
-                for lemma, frames in members.items()
-            }
-        return self._by_lemma
+        def renamed(word: Any) -> Any:
+            roleset = word.model_roleset or getattr(word, "roleset", None)
+            return replace(word, model_lemma=new_lemma(roleset, word.model_lemma))
 
-    def corrected_predicates(
-        self, sentences: Sequence[Sentence], given: Sequence[Sequence[int] | None], found: list[list[Frame]]
-    ) -> list[list[Frame]]:
-        """Gives taught sentences their taught predicates and senses. Predicates that the caller gave stay."""
-        return [
-            _as_taught(lesson, frames, finding=positions is None) if (lesson := self.of(sentence)) else frames
-            for sentence, positions, frames in zip(sentences, given, found, strict=True)
-        ]
+        return Lessons(
+            replace(own, frames=list(map(renamed, own.frames)), non_predicates=list(map(renamed, own.non_predicates)))
+            for own in self
+        )
 
-    def corrected_scores(
-        self, sentences: Sequence[Sentence], scores: RoleScores, training_counts: Counter[str]
-    ) -> RoleScores:
-        """Moves the tag scores towards the lessons. `training_counts` says how often training saw each lemma."""
-        is_taught = torch.zeros(len(scores.frames), dtype=torch.bool, device=scores.logits.device)
-        bias = torch.zeros_like(scores.logits, dtype=torch.float32)
-        for row, ((number, frame), lemma) in enumerate(zip(scores.frames, scores.lemmas, strict=True)):
-            length, lesson = len(sentences[number].words), self.of(sentences[number])
-            taught = next((f for f in lesson.frames if f.predicate == frame.predicate), None) if lesson else None
-            if taught is not None:
-                bias[row, range(length), taught.tags], is_taught[row] = _EXACT_BONUS, True
-            elif (words := self.by_lemma.get(lemma)) is not None:
-                weights, _ = words.weights(scores.inputs[row, :length], training_counts[lemma])
-                bias[row, :length] = _SIMILAR_BONUS * weights @ words.errors.to(bias.device)
-        return replace(scores, bias=bias if scores.bias is None else scores.bias + bias, taught=is_taught)
+    def describe(self, lemma: str | None = None) -> list[str]:
+        """In words, what the lessons on one lemma or on all of them do to sentences other than their near copies."""
+        lemmas = sorted(name for name in self.by_lemma if lemma in (None, name))
+        return [f"{name}: {text}" for name in lemmas for text in self.by_lemma[name].describe()]
 
     def save(self, path: Path) -> None:
-        frames = [entries for _, _, entries in self._frames()]
-        tensors = dict(zip(Entries._fields, map(torch.cat, zip(*frames, strict=True)), strict=False))
-        save_file(tensors, path, {"lessons": json.dumps([asdict(lesson) for lesson in self], separators=(",", ":"))})
+        write_lesson_file(self, path)
 
     @classmethod
-    def load(cls, path: Path, migrate: Callable[[list[dict[str, Any]]], list[dict[str, Any]]]) -> "Lessons":
-        lessons = cls()
-        with safe_open(path, "pt") as file:
-            stored = migrate(json.loads(file.metadata()["lessons"]))
-            lengths = [len(frame["tags"]) for lesson in stored for frame in lesson["frames"]]
-            columns = [file.get_tensor(name).clone().split(lengths) if lengths else () for name in Entries._fields]
-        entries = map(Entries, *columns)
-        for lesson in stored:
-            frames = [TaughtFrame(**frame) for frame in lesson["frames"]]
-            lessons.add(
-                Lesson(lesson["id"], lesson["complete"], frames, lesson["words"]), [next(entries) for _ in frames]
-            )
-        return lessons
+    def load(cls, path: Path, migrate: LessonMigration) -> "Lessons":
+        return cls(read_lesson_file(path, migrate))
+
+    def corrected_predicates(
+        self,
+        sentences: Sequence[Sentence],
+        given: Sequence[Sequence[int] | None],
+        found: list[list[Frame]],
+        vectors: Tensor,
+        lexicon: Lexicon,
+    ) -> list[list[Frame]]:
+        """Adds and removes predicates, but not where the caller gave them. `vectors` are the words' for predicates."""
+        corrected, rows = list(found), _HostRows(vectors, sentences)
+        for number, sentence in enumerate(sentences):
+            if given[number] is not None:
+                continue
+            frames = own = {frame.predicate: frame for frame in found[number]}
+            if self._disputed:
+                frames = self._like_uses(sentence, own, rows, number, lexicon)
+            if lesson := self.of(sentence):
+                denied = {word.predicate for word in lesson.non_predicates}
+                frames = {} if lesson.complete else {at: f for at, f in frames.items() if at not in denied}
+                frames |= {word.predicate: own.get(word.predicate) or _frame_of(word, 1.0) for word in lesson.frames}
+            corrected[number] = [frames[at] for at in sorted(frames)]
+        return corrected
+
+    @cached_property
+    def _disputed(self) -> dict[str, LemmaLessons]:
+        """The lemmas with a word that the model and a lesson disagree on: a predicate or not."""
+        return {lemma: own for lemma, own in self.by_lemma.items() if own.predicates}
+
+    def _like_uses(
+        self, sentence: Sentence, found: dict[int, Frame], rows: "_HostRows", number: int, lexicon: Lexicon
+    ) -> dict[int, Frame]:
+        frames = dict(found)
+        for at, word in enumerate(sentence.words):
+            frame = found.get(at)
+            for lemma in [lemma_of(frame, sentence)] if frame else self._possible_lemmas(word, lexicon):
+                if lemma in self._disputed:
+                    like = self._disputed[lemma].predicates.overruling(rows.vector(number, at), frame is not None)
+                    if like and frame:
+                        del frames[at]
+                    elif like:
+                        frames[at] = replace(_frame_of(like, _BY_LIKENESS), predicate=at)
+        return frames
+
+    def _possible_lemmas(self, word: str, lexicon: Lexicon) -> list[str]:
+        """The disputed lemmas that the model could give this word."""
+        if (lemmas := self._lemmas_of_words.get(word)) is None:
+            key = lexicon_key(word)
+            own = {key, *map(lexicon.lemma, lexicon.rolesets(key) or [lexicon.new_roleset(key)])}
+            if len(self._lemmas_of_words) >= _WORDS_LOOKED_UP:
+                self._lemmas_of_words.clear()
+            lemmas = self._lemmas_of_words[word] = sorted(own & self._disputed.keys())
+        return lemmas
+
+    def corrected_scores(self, scores: RoleScores, training_counts: Counter[str], scheme: TagScheme) -> RoleScores:
+        """Moves the tag scores towards lessons of format 1. `training_counts` says how often training saw a lemma."""
+        old = {row: own.word_errors for row, lemma in enumerate(scores.lemmas) if (own := self.by_lemma.get(lemma))}
+        if not any(old.values()):
+            return scores
+        bias = torch.zeros_like(scores.logits, dtype=torch.float32)
+        for row, errors in old.items():
+            if errors is not None:
+                bias[row] = errors.bias(scores.inputs[row], training_counts[scores.lemmas[row]], scheme)
+        return replace(scores, bias=bias if scores.bias is None else scores.bias + bias)
+
+    def correct_frames(
+        self,
+        sentences: Sequence[Sentence],
+        frames: list[list[Frame]],
+        for_roles: Tensor,
+        for_predicates: Tensor,
+        lexicon: Lexicon,
+    ) -> None:
+        """Corrects the senses and arguments of decoded frames, in place. The tensors are the embedder's."""
+        sketches, vectors = _HostRows(for_roles, sentences), _HostRows(for_predicates, sentences)
+        for number, sentence in enumerate(sentences):
+            lesson = self.of(sentence)
+            dictated = {frame.predicate: frame for frame in lesson.frames} if lesson else {}
+            outline: list[str] = []
+            for frame in frames[number]:
+                taught, own = dictated.get(frame.predicate), self.by_lemma.get(lemma_of(frame, sentence))
+                if own and own.senses and not (taught and taught.roleset):
+                    like = own.senses.overruling(vectors.vector(number, frame.predicate), frame.roleset)
+                    if isinstance(like, TaughtFrame):
+                        _give_sense(frame, like, _BY_LIKENESS, lexicon)
+                if taught:
+                    _dictate(frame, taught, lexicon)
+                elif own and own.frames:
+                    outline = outline or list(map(outline_entry, sentence.words))
+                    _edit_arguments(frame, own, outline, sketches.sketches(number))
+                else:
+                    continue
+                lexicon.describe(frame)
 
 
-def _as_taught(lesson: Lesson, found: list[Frame], finding: bool) -> list[Frame]:
-    frames = {} if finding and lesson.complete else {frame.predicate: frame for frame in found}
-    for taught in lesson.frames:
-        if finding or taught.predicate in frames:
-            own = next((frame for frame in found if frame.predicate == taught.predicate), Frame(taught.predicate))
-            roleset, lemma = (taught.roleset, taught.lemma) if taught.roleset else (own.roleset, own.lemma)
-            frames[taught.predicate] = Frame(taught.predicate, roleset, score=1.0, lemma=lemma or taught.model_lemma)
-    return [frames[position] for position in sorted(frames)]
+class _HostRows:
+    """A batch's word vectors as arrays. They leave the device at most once, and only if a lesson needs them."""
+
+    def __init__(self, vectors: Tensor, sentences: Sequence[Sentence]) -> None:
+        self._vectors = vectors
+        self._starts = list(accumulate((len(sentence.words) for sentence in sentences), initial=0))
+
+    @cached_property
+    def _all_sketches(self) -> np.ndarray:
+        return sketch_vectors(self._vectors.detach())
+
+    @cached_property
+    def _all_vectors(self) -> np.ndarray:
+        return unit_vectors(self._vectors.detach())
+
+    def sketches(self, sentence: int) -> np.ndarray:
+        return self._all_sketches[self._starts[sentence] : self._starts[sentence + 1]]
+
+    def vector(self, sentence: int, word: int) -> np.ndarray:
+        return self._all_vectors[self._starts[sentence] + word]
+
+
+def _merged(earlier: Lesson, later: Lesson) -> Lesson:
+    latest = {w.predicate: w for lesson in (earlier, later) for w in [*lesson.frames, *lesson.non_predicates]}
+    words = [latest[at] for at in sorted(latest)]
+    frames = [word for word in words if isinstance(word, TaughtFrame)]
+    non_predicates = [word for word in words if not isinstance(word, TaughtFrame)]
+    return replace(
+        later,
+        complete=earlier.complete,
+        frames=frames,
+        non_predicates=non_predicates,
+        words=later.words or earlier.words,
+    )
+
+
+def _frame_of(word: TaughtWord, score: float) -> Frame:
+    """The frame that the model gives a taught word when it is told that this is a predicate."""
+    return Frame(word.predicate, word.model_roleset, score=score, lemma=word.model_lemma)
+
+
+def _give_sense(frame: Frame, taught: TaughtFrame, score: float, lexicon: Lexicon) -> None:
+    frame.roleset, frame.roleset_score, frame.guessed = taught.roleset, score, False
+    frame.lemma = taught.lemma or lexicon.lemma(taught.roleset or "")
+
+
+def _dictate(frame: Frame, taught: TaughtFrame, lexicon: Lexicon) -> None:
+    frame.score, frame.lemma = 1.0, taught.lemma or frame.lemma or taught.model_lemma
+    if taught.roleset:
+        _give_sense(frame, taught, 1.0, lexicon)
+    frame.arguments = [Argument(role, (first, stop), 1.0) for role, first, stop in taught.arguments]
+    frame.predicate_words = taught.predicate_words
+
+
+def _edit_arguments(frame: Frame, lessons: LemmaLessons, outline: list[str], sketches: np.ndarray) -> None:
+    """An edited argument keeps the score of the one that it was made from."""
+    scores = {RoleSpan(argument.role, *argument.words): argument.score for argument in frame.arguments}
+    edited = lessons.edit(Proposition(outline, sketches, frame.verb_range, frame.roleset, list(scores)))
+    frame.arguments = [
+        Argument(new.role, new[1:], _BY_LIKENESS if old is None else scores[old])
+        for new, old in sorted(edited.items(), key=lambda pair: pair[0].first)
+    ]

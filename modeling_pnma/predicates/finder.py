@@ -104,6 +104,7 @@ class PredicateFinder(nn.Module):
         sentences: Sequence[Sentence],
         predicates: Sequence[Sequence[int] | None],
         temperature: float = 1.0,
+        threshold: float = _DETECTION_THRESHOLD,
     ) -> list[list[Frame]]:
         """Makes frames with senses but no arguments. Where a sentence's predicates are None, they are found."""
         keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
@@ -115,11 +116,7 @@ class PredicateFinder(nn.Module):
             if given is None:
                 here = chances[start : start + len(sentence)]
                 found.append(
-                    [
-                        Frame(at, score=round(chance, 4))
-                        for at, chance in enumerate(here)
-                        if chance > _DETECTION_THRESHOLD
-                    ]
+                    [Frame(at, score=round(chance, 4)) for at, chance in enumerate(here) if chance > threshold]
                 )
             else:
                 found.append([Frame(at, score=1.0) for at in given])

@@ -19,9 +19,8 @@ class RoleScores:
     inputs: Tensor  # [propositions, width, size] what the stack read
     states: Tensor  # [propositions, width, size] what it gave
     logits: Tensor  # [propositions, width, tags] the classifier's scores for those states
-    # Added to any classifier's scores, a memory's too: the attention's share, and the corrections from lessons.
+    # Added to any classifier's scores, a memory's too: the attention's share, and that of format 1's lessons.
     bias: Tensor | None = None
-    taught: Tensor | None = None  # [propositions] those whose tags a lesson dictates
 
     @property
     def emissions(self) -> Tensor:

@@ -58,7 +58,7 @@ def test_a_later_correction_replaces_an_earlier_one(pupil, tmp_path):
     pupil.teach([Sentence(WORDS, [Frame(4, "today.01")], coverage="partial")])
     assert roles(pupil.label_words([WORDS])[0]) == [*roles(later), (4, [])]
     assert pupil.label_words([WORDS], [[1, 2]])[0].predicates == [1, 2]
-    pupil.teach([Sentence(WORDS)])
+    pupil.teach([Sentence(WORDS, coverage="full")])
     pupil.save_pretrained(tmp_path)
     assert load(tmp_path).label_words([WORDS])[0].frames == []
 
@@ -66,11 +66,11 @@ def test_a_later_correction_replaces_an_earlier_one(pupil, tmp_path):
 @pytest.mark.parametrize(
     ("sentence", "message"),
     [
-        (correction(("ARG7", 0, 1)), "has no role ARG7"),
+        (correction(("arg1", 0, 1)), "has no role arg1; write ARG1"),
         (correction(("ARG0", 0, 3)), "overlap"),
         (correction(("ARG0", 4, 9)), "no range"),
         (correction(("ARG0", 0, 1), ("ARG0", 2, 3)), "numbered role twice"),
-        (replace(SWAPPED, style="heads"), "roles are on heads"),
+        (replace(correction(("ARG0", 0, 1)), style="heads"), "roles are on heads"),
         (Sentence(WORDS, coverage="none"), "not annotated"),
     ],
 )

@@ -1,0 +1,206 @@
+"""Turning annotated sentences into lessons: checking them, and noting what the model says of the same words."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..errors import PnmaError
+from ..frames import NUMBERED_ROLE, VERB, Argument, Frame, expressible
+from ..labelling import check_requests, embedding_batches
+from ..memory.lessons import Lessons
+from ..memory.outlines import outline_entry
+from ..memory.store import sentence_id
+from ..memory.taught import Chances, Lesson, RoleSpan, TaughtFrame, TaughtWord, sketch_vectors, unit_vectors
+from ..network import PnmaNetwork
+from ..predicates.finder import lemma_of
+from ..records import Sentence
+from ..roles.tags import TagScheme
+from ..text.brackets import read_bracket_lines
+
+# A line in the bracket notation, a record as a dict, or the record itself.
+LessonInput = str | Mapping[str, Any] | Sentence
+
+
+def read_lesson_inputs(model: PnmaNetwork, given: Iterable[LessonInput] | LessonInput) -> list[Sentence]:
+    """The sentences that `teach` was given, in their order. Bracket lines with the same words make one sentence."""
+    is_one = isinstance(given, str | Mapping) or hasattr(given, "words") or not isinstance(given, Iterable)
+    items: list[Any] = [given] if is_one else list(given)  # type: ignore[arg-type]
+    # Every item keeps its number of lines, so that a message names the right one.
+    lines = [item if isinstance(item, str) else "#" for item in items]
+    written = read_bracket_lines(lines, "lessons", model.config.language, model.config.style)
+    places = {sentence.origin.line: sentence for sentence in written if sentence.origin}
+    sentences: list[Sentence] = []
+    line = 1
+    for number, item in enumerate(items, start=1):
+        count = len(item.splitlines()) or 1 if isinstance(item, str) else 1
+        if isinstance(item, str):
+            sentences += [places.pop(at) for at in range(line, line + count) if at in places]
+        else:
+            sentences.append(_record(item, number))
+        line += count
+    return [_in_the_models_style(model, sentence) for sentence in [*sentences, *places.values()]]
+
+
+def _record(item: Any, number: int) -> Sentence:
+    # Not isinstance: remote code has its own copy of the class. Reading the dict also checks edits made in Python.
+    fields = item.to_dict() if hasattr(item, "words") and hasattr(item, "to_dict") else item
+    if not isinstance(fields, Mapping):
+        raise PnmaError(
+            f'lesson {number} is of the type {type(item).__name__}; give strings such as "[ARG0: She] [V: left] .", '
+            "dicts or Sentence records"
+        )
+    origin = getattr(item, "origin", None)
+    try:
+        return Sentence.from_dict(fields, origin)
+    except PnmaError as error:
+        raise PnmaError(str(error) if origin else f"sentence {number}: {error}") from None
+
+
+def _in_the_models_style(model: PnmaNetwork, sentence: Sentence) -> Sentence:
+    """Spans of one word each are as good as heads."""
+    ranges = (argument.words for frame in sentence.frames for argument in frame.arguments)
+    if model.config.style == "heads" and all(stop - first == 1 for first, stop in ranges):
+        return replace(sentence, style="heads")
+    return sentence
+
+
+def obstacle(sentence: Sentence, roles: Iterable[str]) -> str | None:
+    """Why a well-formed sentence cannot be taught to a model that has these roles."""
+    if sentence.coverage == "none":
+        return "the sentence is not annotated"
+    if not sentence.words:
+        return "the sentence has no words"
+    known = {VERB, *roles}
+    for frame in sentence.frames:
+        for role in (argument.role for argument in frame.arguments if argument.role not in known):
+            if meant := next((name for name in sorted(known) if _spelling(name) == _spelling(role)), None):
+                return f"the model has no role {role}; write {meant}"
+        if len(expressible(frame, sentence.style)) < len(frame.arguments):
+            return f"arguments of predicate {frame.predicate} overlap each other or the predicate"
+        once = [argument.role for argument in frame.arguments if NUMBERED_ROLE.fullmatch(argument.role)]
+        if sentence.style == "spans" and len(set(once)) < len(once):
+            return (
+                f"predicate {frame.predicate} has a numbered role twice; call its later part C-ARG0, C-ARG1 and so on"
+            )
+    return None
+
+
+def _spelling(role: str) -> str:
+    """The same for the ways in which corpora and people write one role: ARGM-TMP, AM-TMP, argm_tmp."""
+    return "".join(filter(str.isalnum, role.upper())).replace("ARG", "A")
+
+
+def taught_lessons(model: PnmaNetwork, sentences: Sequence[Sentence], store_text: bool = False) -> Lessons:
+    """The model's lessons with these sentences added. If one is refused, nothing is."""
+    roles = {*model.config.roles, *(a.role for lesson in model.lessons for f in lesson.frames for a in f.arguments)}
+    for number, sentence in enumerate(sentences, start=1):
+        if cause := obstacle(sentence, roles):
+            raise PnmaError(f"{sentence.place(number)}: {cause}")
+    check_requests(model, sentences)
+    lessons = model.lessons.with_added(_lessons_of(model, sentences, store_text))
+    # Describing induces the rules, which the first labelling would else have to wait for.
+    lessons.describe()
+    return lessons
+
+
+def refresh_lessons(model: PnmaNetwork, corpus: Iterable[Sentence] = ()) -> None:
+    """After training, compares anew each lesson whose words are stored or in the corpus with what the model says.
+
+    A convention that the weights have learnt meanwhile is then not applied a second time.
+    """
+    known = {lesson.id: Sentence(lesson.words) for lesson in model.lessons if lesson.words}
+    known |= {lesson.id: sentence for sentence in corpus if (lesson := model.lessons.of(sentence))}
+    stale = [lesson for lesson in model.lessons if lesson.id in known]
+    sentences = [_sentence_of(lesson, replace(known[lesson.id], style=model.config.style)) for lesson in stale]
+    pairs = zip(stale, _lessons_of(model, sentences, store_text=False), strict=True)
+    fresh = {old.id: replace(new, words=old.words) for old, new in pairs}
+    model.lessons = Lessons(fresh.get(lesson.id, lesson) for lesson in model.lessons)
+
+
+def _sentence_of(lesson: Lesson, words: Sentence) -> Sentence:
+    frames = [
+        Frame(f.predicate, f.roleset, [Argument(a.role, a[1:]) for a in f.arguments], None, f.lemma, f.predicate_words)
+        for f in lesson.frames
+    ]
+    denied = [word.predicate for word in lesson.non_predicates]
+    return replace(words, frames=frames, coverage="full" if lesson.complete else "partial", non_predicates=denied)
+
+
+@torch.no_grad()
+def _lessons_of(model: PnmaNetwork, sentences: Sequence[Sentence], store_text: bool) -> list[Lesson]:
+    """The model is asked without its lessons, and in batches that do not depend on the order of the sentences."""
+    ids = [sentence_id(sentence.words) for sentence in sentences]
+    lessons = {}
+    model.eval()
+    for numbers in embedding_batches(sentences, sorted(range(len(ids)), key=ids.__getitem__), model.device):
+        for number, lesson in zip(numbers, _compare_batch(model, [sentences[n] for n in numbers]), strict=True):
+            lessons[number] = replace(lesson, words=list(sentences[number].words) if store_text else None)
+    return [lessons[number] for number in range(len(ids))]
+
+
+def _compare_batch(model: PnmaNetwork, sentences: Sequence[Sentence]) -> Iterator[Lesson]:
+    asked = [sorted([*sentence.predicates, *sentence.non_predicates]) for sentence in sentences]
+    output = model(sentences, asked, use_memory=model.memory is not None and model.config.use_memory)
+    found = [sentence.frames for sentence in sentences]
+    if model.predicate_finder is not None:
+        found = model.predicate_finder.frames(output.for_predicates, sentences, [None] * len(sentences))
+    marginals = {}
+    for scores in output.scores:
+        rows = scores.layout.rows(model.tagger.decoder.marginals(scores.emissions, scores.layout))
+        marginals |= {(number, frame.predicate): row for (number, frame), row in zip(scores.frames, rows, strict=True)}
+    lengths = [len(sentence.words) for sentence in sentences]
+    vectors = zip(output.for_roles.cpu().split(lengths), output.for_predicates.cpu().split(lengths), strict=True)
+    for number, (sentence, (for_roles, for_predicates)) in enumerate(zip(sentences, vectors, strict=True)):
+        complete, own = sentence.coverage == "full", {frame.predicate: frame for frame in found[number]}
+        said = (own if complete else {}) | {frame.predicate: frame for frame in output.frames[number]}
+        words = {
+            at: TaughtWord(at, lemma_of(frame, sentence), frame.roleset, at in own, unit_vectors(for_predicates[at]))
+            for at, frame in sorted(said.items())
+        }
+        frames = [
+            _taught_frame(words.pop(f.predicate), f, said[f.predicate], marginals[number, f.predicate], model.scheme)
+            for f in sentence.frames
+        ]
+        outline, sketches = list(map(outline_entry, sentence.words)), sketch_vectors(for_roles)
+        yield Lesson(sentence_id(sentence.words), complete, frames, None, list(words.values()), outline, sketches)
+
+
+def _taught_frame(word: TaughtWord, taught: Frame, said: Frame, marginals: Tensor, scheme: TagScheme) -> TaughtFrame:
+    """`marginals` [words, tags] are the model's probabilities for this predicate."""
+    arguments, model_arguments = (
+        sorted((RoleSpan(a.role, *a.words) for a in frame.arguments), key=lambda span: span.first)
+        for frame in (taught, said)
+    )
+    opens, closes = edge_probabilities(marginals, scheme)
+
+    def chance_of(role: str | None, span: RoleSpan) -> float:
+        tags = [tag for tag, own in enumerate(scheme.roles) if own == role]
+        return _rounded(marginals[span.first : span.stop, tags].sum(1).mean())
+
+    return TaughtFrame(
+        **vars(word),
+        roleset=taught.roleset,
+        lemma=taught.lemma,
+        predicate_words=taught.predicate_words,
+        arguments=arguments,
+        chances=[
+            Chances(chance_of(a.role, a), _rounded(opens[a.first]), _rounded(closes[a.stop - 1])) for a in arguments
+        ],
+        model_arguments=model_arguments,
+        chances_of_none=[chance_of(None, argument) for argument in model_arguments],
+    )
+
+
+def edge_probabilities(marginals: Tensor, scheme: TagScheme) -> tuple[Tensor, Tensor]:
+    """From the tags' probabilities [..., words, tags], those that an argument opens on each word and ends with it."""
+    openings = sorted(scheme.openings)
+    opens = marginals[..., openings].sum(-1)
+    goes_on = marginals[..., [tag for opening in openings if (tag := scheme.continuation[opening])]].sum(-1)
+    return opens, (opens + goes_on - torch.nn.functional.pad(goes_on[..., 1:], (0, 1))).clamp(min=0)
+
+
+def _rounded(probability: Tensor) -> float:
+    return float(f"{float(probability):.2g}")
