@@ -19,7 +19,7 @@ from modeling_pnma.training import argument_memory
 from modeling_pnma.training.cache import RowCache
 from modeling_pnma.training.calibration import calibrate
 from modeling_pnma.training.features import cache_features, shared_features
-from modeling_pnma.training.memory_phase import adapt, frozen_base
+from modeling_pnma.training.memory_phase import memory_splits, run_memory_phase
 from modeling_pnma.training.recipe import AdaptRecipe
 from modeling_pnma.training.run import Job, Run
 from modeling_pnma.training.state_memory import cache_states, tagging_phase
@@ -35,10 +35,11 @@ ABLATIONS = {
 
 def control(job: Job, base: str) -> PnmaModel:
     """The base with its classifier and CRF trained for as many more epochs as the memory gets, and no memory."""
-    run = Run(job, AdaptRecipe(learning_rate=4e-4, weight_decay=0), lambda corpus: frozen_base(base, corpus))
-    if run.claim():
-        model, sentences = run.model, [s for s in run.corpus.train if s.frames]
-        states, dev_states = cache_states(run, sentences), cache_states(run, run.corpus.dev)
+    start = load(base).requires_grad_(False)
+
+    def work(run: Run) -> None:
+        model, sentences = run.model, [s for s in run.splits.train if s.frames]
+        states, dev_states = cache_states(run, sentences), cache_states(run, run.splits.dev)
         tagger = model.tagger.requires_grad_()
 
         def emissions(cached: RowCache, numbers: list[int], layout: Layout) -> torch.Tensor:
@@ -47,9 +48,11 @@ def control(job: Job, base: str) -> PnmaModel:
         run.learn(
             tagging_phase(run, sentences, tagger, partial(emissions, states), partial(emissions, dev_states), [tagger])
         )
-        chosen = calibrate(model, run.corpus.dev, shared_features(run, run.corpus.dev))
+        chosen = calibrate(model, run.splits.dev, shared_features(run, run.splits.dev))
         model.config.temperature, model.config.least_score = chosen
         run.finish(model.record)
+
+    Run(job, AdaptRecipe(learning_rate=4e-4, weight_decay=0), memory_splits(job, start), start).carry_out(work)
     return load(job.output)
 
 
@@ -89,10 +92,10 @@ def main() -> None:
 
     def job(name: str) -> Job:
         files = {"train": arguments.train, "extra": arguments.extra, "dev": [str(first)]}
-        return Job(**files, cache=arguments.cache, output=arguments.output / name)
+        return Job(**files, cache=arguments.cache, output=arguments.output / name, new_memory=True)
 
     for seed in range(arguments.seeds):
-        adapt(job(f"seed-{seed}"), AdaptRecipe(seed=seed), arguments.model)
+        run_memory_phase(job(f"seed-{seed}"), {"seed": seed}, arguments.model)
     layers, gold = [cache_features(Accelerator(), base.embedder, half, arguments.cache) for half in both], both[1]
     totals = base.vocabulary.lexicon.totals
     rare = [{frame.predicate for frame in s.frames if totals[frame.roleset] <= RARE} for s in gold]

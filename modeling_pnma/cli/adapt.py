@@ -2,22 +2,21 @@
 
 import argparse
 
-from ..training.recipe import AdaptRecipe, add_flags, read_recipe, resolve
+from ..training.recipe import AdaptRecipe, add_flags, given_flags
 from .phases import add_job_arguments, job_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", required=True, help="a trained model; its recipe is the default --recipe")
-    add_job_arguments(parser)
+    add = parser.add_argument
+    add("--model", required=True, help="a trained model or 'starter'; its recipe is the default --recipe")
+    add_job_arguments(parser, "development data, which a new memory needs")
+    add("--new-memory", action="store_true", help="replace the model's memory, instead of adding to it")
     add_flags(parser, AdaptRecipe)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..hub.storage import read_record
-    from ..training.memory_phase import adapt
+    settings = given_flags(AdaptRecipe, arguments)
 
-    if arguments.recipe:
-        section = read_recipe(arguments.recipe)["adapt"]
-    else:
-        section = read_record(arguments.model).get("adapt_settings", {})
-    adapt(job_from(arguments), resolve(AdaptRecipe, section, arguments), arguments.model)
+    from ..training.memory_phase import run_memory_phase
+
+    run_memory_phase(job_from(arguments), settings, arguments.model)

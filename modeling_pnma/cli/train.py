@@ -2,19 +2,20 @@
 
 import argparse
 
-from ..training.recipe import TrainRecipe, add_flags, read_recipe, resolve
+from ..training.recipe import TrainRecipe, add_flags, given_flags
 from .phases import add_job_arguments, job_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_job_arguments(parser)
+    add_job_arguments(parser, "development data; with --start-from, a tenth of --train is held out if it is left out")
+    summary = "CoNLL-U or CoNLL-2009 files with the sentences' trees, from which the model learns head words"
+    parser.add_argument("--dependencies", nargs="+", default=[], metavar="FILE", help=summary)
     add_flags(parser, TrainRecipe)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    sections = read_recipe(arguments.recipe) if arguments.recipe else {}
-    recipe = resolve(TrainRecipe, sections.get("train", {}), arguments)
+    settings = given_flags(TrainRecipe, arguments)
 
-    from ..training.base_phase import train
+    from ..training.base_phase import run_base_phase
 
-    train(job_from(arguments), recipe, sections.get("adapt"))
+    run_base_phase(job_from(arguments), settings)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import zlib
 from collections import defaultdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +90,11 @@ class Store(nn.Module):
 
     def __len__(self) -> int:
         return len(self.vectors)
+
+    @cached_property
+    def later_tags(self) -> list[int]:
+        """The tags that only added entries have."""
+        return sorted(set(self.tags[self.added].unique().tolist()) - set(self.tags[~self.added].unique().tolist()))
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_indexes": {}}

@@ -1,8 +1,8 @@
 """The second phase of the default memory: learning keys for arguments, and how far to trust their votes."""
 
 import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -24,13 +24,17 @@ from .cache import RowCache
 from .calibration import with_frames
 from .features import shared_features
 from .loop import Phase
-from .processes import on_main
+from .processes import on_main, say
 from .recipe import AdaptRecipe
 from .run import Run
+from .splits import argument_count
 
 # So many arguments in a row of a batch have the same or neighbouring lemmas, so most meet others of their own.
 _RUN_OF_A_LEMMA = 32
 _KEYS_AT_ONCE = 4096
+# Weights fitted to fewer development arguments than the first number can do worse than no memory. To replace weights
+# that a model has, it takes the second (benchmarks/vote_weights.py).
+ARGUMENTS_TO_FIT_VOTES, ARGUMENTS_TO_REFIT_VOTES = 500, 2000
 
 
 @dataclass
@@ -57,16 +61,40 @@ def argument_phase(
     return Phase(training.batches, training.loss, len, training.evaluate, [memory])
 
 
+@torch.no_grad()
+def refit_votes(run: Run, memory: ArgumentMemory, dev_layers: LayerSource | None) -> bool:
+    """Fits a trained memory's vote weights anew, if enough of the development data is not in the memory itself."""
+    in_memory, dev = set(memory.store.sentences.tolist()), run.splits.dev
+    unseen = [replace(s, frames=[]) if sentence_digest(s.words) in in_memory else s for s in dev]
+    if argument_count(unseen) < ARGUMENTS_TO_REFIT_VOTES:
+        return False
+
+    def fit() -> list[float]:
+        candidates = list(find_candidates(run.model, memory, unseen, dev_layers))
+        return fit_vote_weights(memory, gather_evidence(memory, candidates), candidates).tolist()
+
+    memory.vote_weights.copy_(torch.tensor(on_main(run.accelerator, fit)))
+    return True
+
+
 class _KeyTraining:
     def __init__(
         self, run: Run, sentences: Sequence[Sentence], memory: ArgumentMemory, dev_layers: LayerSource | None
     ) -> None:
         self.run, self.model, self.memory = run, run.model, memory
-        self.pointers = _pointers(run.model, sentences)
+        self.pointers = argument_pointers(run.model, sentences)
         self.inputs = [row for rows in _cache_inputs(run, sentences).rows for row in rows.unbind()]
+        # A sentence that is in the memory finds itself there, and would make the votes look infallible.
+        trained = {tuple(sentence.words) for sentence in sentences}
+        self.is_unseen = torch.tensor([tuple(sentence.words) not in trained for sentence in run.splits.dev])
+        unseen = argument_count([s for s in run.splits.dev if tuple(s.words) not in trained])
+        self.fits_votes = unseen >= ARGUMENTS_TO_FIT_VOTES
+        if not self.fits_votes:
+            cause = f"that takes {ARGUMENTS_TO_FIT_VOTES} development arguments outside the training data, not {unseen}"
+            say(run.accelerator, f"the memory gets no vote, and serves only to explain: {cause}")
         self.candidates = []
         if run.accelerator.is_main_process:
-            self.candidates = list(find_candidates(run.model, memory, run.corpus.dev, dev_layers))
+            self.candidates = list(find_candidates(run.model, memory, run.splits.dev, dev_layers))
 
     def batches(self, epoch: int, shuffler: random.Random) -> list[list[int]]:
         lemmas, size = self.pointers["lemmas"].tolist(), self.run.recipe.batch_size
@@ -100,13 +128,14 @@ class _KeyTraining:
         pointers = {name: tensor[order] for name, tensor in self.pointers.items()}
         self.memory.store = Store(vectors=keys, centroids=centroids, lists=lists, **pointers).to(self.model.device)
         evidence = gather_evidence(self.memory, self.candidates)
-        self.memory.vote_weights.copy_(fit_vote_weights(self.memory, evidence, self.candidates))
-        dev = self.run.corpus.dev
+        if self.fits_votes:
+            self.memory.vote_weights.copy_(fit_vote_weights(self.memory, evidence, self.candidates, self.is_unseen))
+        dev = self.run.splits.dev
         system = revised_sentences(self.memory, dev, self.candidates, evidence, self.model.config.least_score)
         return score(dev, system), self.memory.vote_weights.tolist()
 
 
-def _arguments(model: PnmaModel, sentence: Sentence) -> list[tuple[Frame, int, int, int]]:
+def annotated_arguments(model: PnmaModel, sentence: Sentence) -> list[tuple[Frame, int, int, int]]:
     """Each annotated argument's frame, opening tag, first word and end."""
     return [
         (frame, model.scheme.opening(argument.role), *argument.words)
@@ -116,11 +145,12 @@ def _arguments(model: PnmaModel, sentence: Sentence) -> list[tuple[Frame, int, i
     ]
 
 
-def _pointers(model: PnmaModel, sentences: Sequence[Sentence]) -> dict[str, Tensor]:
+def argument_pointers(model: PnmaModel, sentences: Sequence[Sentence]) -> dict[str, Tensor]:
+    """The store's columns for the annotated arguments, all but their keys."""
     rows = []
     for sentence in sentences:
         digest = sentence_digest(sentence.words)
-        for frame, *argument in _arguments(model, sentence):
+        for frame, *argument in annotated_arguments(model, sentence):
             # The lemma that the model gives such a predicate when it is right.
             lemma = model.vocabulary.lexicon.lemma(sense_of(frame, sentence))
             lemma = lemma if model.predicate_finder else lexicon_key(sentence.words[frame.predicate])
@@ -129,21 +159,27 @@ def _pointers(model: PnmaModel, sentences: Sequence[Sentence]) -> dict[str, Tens
     return dict(zip(names, torch.tensor(rows).unbind(1), strict=True))
 
 
+@torch.no_grad()
+def input_batches(
+    model: PnmaModel, sentences: Sequence[Sentence], numbers: Iterable[int], layers: LayerSource | None
+) -> Iterator[tuple[list[int], Tensor]]:
+    """Batches of the sentences with the given numbers, each with what its arguments' keys are made from."""
+    arguments = {number: own for number in numbers if (own := annotated_arguments(model, sentences[number]))}
+    for batch in embedding_batches(sentences, arguments, model.device):
+        members = [sentences[number] for number in batch]
+        words, _ = model.embedder(members, layers and layers(batch))
+        found = [(at, frame.predicate, *span) for at, n in enumerate(batch) for frame, _, *span in arguments[n]]
+        layout = Layout.of([len(member.words) for member in members], [(row[0], row[1]) for row in found], model.device)
+        firsts, stops = torch.tensor([row[2:] for row in found], device=model.device).unbind(1)
+        yield batch, argument_inputs(words, layout, torch.arange(len(found), device=model.device), firsts, stops)
+
+
 def _cache_inputs(run: Run, sentences: Sequence[Sentence]) -> RowCache:
     model, layers = run.model, shared_features(run, sentences)
-    arguments = [_arguments(model, sentence) for sentence in sentences]
+    arguments = [annotated_arguments(model, sentence) for sentence in sentences]
 
-    @torch.no_grad()
     def compute(numbers: range) -> Iterator[tuple[int, Tensor]]:
-        for batch in embedding_batches(sentences, (n for n in numbers if arguments[n]), model.device):
-            members = [sentences[number] for number in batch]
-            words, _ = model.embedder(members, layers and layers(batch))
-            found = [(at, frame.predicate, *span) for at, n in enumerate(batch) for frame, _, *span in arguments[n]]
-            layout = Layout.of(
-                [len(member.words) for member in members], [(row[0], row[1]) for row in found], model.device
-            )
-            firsts, stops = torch.tensor([row[2:] for row in found], device=model.device).unbind(1)
-            inputs = argument_inputs(words, layout, torch.arange(len(found), device=model.device), firsts, stops)
+        for batch, inputs in input_batches(model, sentences, numbers, layers):
             yield from zip(batch, inputs.half().cpu().split([len(arguments[n]) for n in batch]), strict=True)
 
     places = [[(frame.predicate, *span) for frame, _, *span in own] for own in arguments]
@@ -156,6 +192,7 @@ def _cache_inputs(run: Run, sentences: Sequence[Sentence]) -> RowCache:
 def find_candidates(
     model: PnmaModel, memory: ArgumentMemory, sentences: Sequence[Sentence], layers: LayerSource | None = None
 ) -> Iterator[Candidates]:
+    """The spans that the base finds for the annotated predicates, each with the right answer."""
     for batch in role_scores(model, sentences, layers):
         spans = model.tagger.spans(batch, model.config.temperature)
         chosen, owners = memory.revisable(spans), batch.sentences
@@ -163,7 +200,7 @@ def find_candidates(
         right = {
             (row, *span): tag
             for row, (number, own) in enumerate(batch.frames)
-            for frame, tag, *span in _arguments(model, sentences[number])
+            for frame, tag, *span in annotated_arguments(model, sentences[number])
             if frame.predicate == own.predicate
         }
         answers = [right.get(place, 0) for place in zip(*(part.tolist() for part in places), strict=True)]
@@ -173,14 +210,20 @@ def find_candidates(
 
 
 def gather_evidence(memory: ArgumentMemory, candidates: list[Candidates]) -> list[Tensor]:
+    """For each batch, what the vote weights weigh."""
     return [
         memory.evidence(memory.votes(memory.keys(c.inputs), c.lemmas), c.spans.scores[c.chosen]) for c in candidates
     ]
 
 
-def fit_vote_weights(memory: ArgumentMemory, evidence: list[Tensor], candidates: list[Candidates]) -> Tensor:
-    """The likeliest weights. Their prior is the base alone, which is what remains on a very small corpus."""
+def fit_vote_weights(
+    memory: ArgumentMemory, evidence: list[Tensor], candidates: list[Candidates], counted: Tensor | None = None
+) -> Tensor:
+    """The likeliest weights, under a prior of the base alone. The mask `counted` picks the sentences to fit them to."""
     joined, answers = torch.cat(evidence), torch.cat([batch.answers for batch in candidates])
+    if counted is not None:
+        owners = torch.cat([torch.tensor(batch.owners)[batch.spans.rows[batch.chosen].cpu()] for batch in candidates])
+        joined, answers = joined[counted[owners]], answers[counted[owners]]
     prior = joined.new_tensor(VoteWeights())
     weights = prior.clone().requires_grad_()
     optimizer = torch.optim.LBFGS([weights], max_iter=40, line_search_fn="strong_wolfe")
@@ -202,6 +245,7 @@ def revised_sentences(
     evidence: list[Tensor],
     least_score: float,
 ) -> list[Sentence]:
+    """The sentences as the model labels them with the memory's present vote weights."""
     found = [
         (batch.owners, batch.layout, memory.revised(batch.spans, batch.chosen, own))
         for batch, own in zip(candidates, evidence, strict=True)

@@ -1,83 +1,127 @@
 """The first phase: training the embedder, the stack, the decoder and the predicate finder."""
 
 import random
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from ..hub.storage import read_record
+from ..errors import PnmaError
 from ..labelling import LayerSource
+from ..memory.lessons import Lessons
+from ..memory.texts import PublicTexts
 from ..model import PnmaModel
 from ..records import Sentence
 from .batches import SentenceBatches
-from .calibration import calibrate
-from .evaluation import base_score
-from .features import cache_features
+from .calibration import calibrate_model
+from .dependencies import prepare_head_words
+from .earlier_model import choose_trained_parts, load_earlier_model, was_trained_on
+from .english_forms import FORMS_CREDIT
+from .evaluation import dev_score
+from .features import encoder_features
+from .fine_tuning import fine_tune
 from .loop import Phase
-from .lora import add_lora
+from .lora import tuned_encoder
+from .memory_entries import public_corpora
 from .new_model import new_model
-from .processes import on_main, say
-from .recipe import TrainRecipe
+from .new_roles import check_new_roles
+from .processes import say
+from .recipe import FINE_TUNING, TrainRecipe, read_recipe
 from .run import Job, Run
+from .splits import Splits
 
-_ENCODER_LEARNING_RATES = {"frozen": 0.0, "lora": 4e-4, "full": 3e-5}
 _SENTENCES_FOR_STATISTICS = 256
 
 
-def train(job: Job, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None = None) -> None:
-    """Trains and saves a base model, unless that was already done. `adapt_settings` go into its record."""
-    run = Run(job, recipe, lambda corpus: new_model(recipe, corpus))
-    run.carry_out(lambda run: _train_base(run, recipe, adapt_settings))
+def run_base_phase(job: Job, settings: dict[str, Any]) -> None:
+    """Trains or fine-tunes a model and saves it, unless that was already done. `settings` override the job's recipe."""
+    sections = read_recipe(job.recipe) if job.recipe else {}
+    settings = sections.get("train", {}) | settings
+    if source := settings.get("start_from"):
+        job.require_other_output(source, "--start-from")
+        model, shape = load_earlier_model(source, settings)
+        splits, recipe = job.read(model.config), TrainRecipe(**settings | shape)
+        choose_trained_parts(model, recipe)
+        if not (splits.dev and was_trained_on(model, splits)):
+            defaults = {name: value for name, value in FINE_TUNING.items() if name not in settings}
+            _start_fine_tuning(job, replace(recipe, **defaults), splits, model)
+            return
+        splits.notes.append(_leave_memory_behind(model))
+    elif job.dev:
+        splits, recipe = job.read(), TrainRecipe(**settings)
+        model = new_model(recipe, splits)
+    else:
+        raise PnmaError("a new model needs --dev, which chooses the best epoch; only --start-from can do without")
+    Run(job, recipe, splits, model).carry_out(partial(_train_base, recipe=recipe, adapt_settings=sections.get("adapt")))
+
+
+def _start_fine_tuning(job: Job, recipe: TrainRecipe, splits: Splits, model: PnmaModel) -> None:
+    check_new_roles(model.config.roles, splits.roles)
+    if job.public_text:
+        public_corpora(splits.train + splits.extra, job.credit)
+    if not splits.dev:
+        lexicon = model.vocabulary.lexicon
+        splits = splits.with_held_out(recipe.seed, {*model.config.roles, *lexicon.lemmas, *lexicon.descriptions})
+    Run(job, recipe, splits, model).carry_out(partial(fine_tune, recipe=recipe))
+
+
+def _leave_memory_behind(model: PnmaModel) -> str:
+    """Readies a model to train on with its own corpus, and returns a line for the user.
+
+    That changes all weights, the embedder's too, from which the entries and the lessons were made.
+    """
+    behind = ", and its memory and lessons are left behind" * (model.memory is not None or bool(model.lessons))
+    model.memory, model.lessons, model.texts, model.public_texts = None, Lessons(), {}, PublicTexts()
+    model.config.neighbours, model.config.use_memory = 0, False
+    model.config.temperature, model.config.least_score, model.config.sense_temperature = 1.0, 0.0, 1.0
+    return f"this is the corpus that the model was trained on, so its training goes on{behind}"
 
 
 def _train_base(run: Run, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None) -> None:
-    model, corpus, encoder = run.model, run.corpus, run.model.embedder.encoder
+    model, splits = run.model, run.splits
     # Without the predicate finder, a sentence with no frame has nothing to teach.
-    numbers = [n for n, sentence in enumerate(corpus.train) if sentence.frames or model.predicate_finder is not None]
-    sentences = [corpus.train[number] for number in numbers] + corpus.extra
-    train_layers = dev_layers = None
-    if encoder is not None:
-        if recipe.tuning == "frozen" and recipe.cache_features:
-            train_layers = cache_features(run.accelerator, model.embedder, sentences, run.cache)
-            dev_layers = cache_features(run.accelerator, model.embedder, corpus.dev, run.cache)
-        if recipe.standardise and not recipe.start_from:
-            _measure_layers(model, sentences[: len(numbers)], train_layers)
-    merge_lora = None
-    if recipe.tuning == "lora":
-        merge_lora = add_lora(model.get_submodule("embedder.encoder.transformer"), recipe, run.accelerator)
-
-    batches = SentenceBatches(sentences, recipe, len(corpus.extra), recipe.extra_parts)
+    own = [sentence for sentence in splits.train if sentence.frames or model.predicate_finder is not None]
+    sentences = own + splits.extra
+    if note := prepare_head_words(model, sentences, splits.dev, run.job.dependencies):
+        say(run.accelerator, note)
+    train_layers, dev_layers = (encoder_features(run, recipe, part) for part in (sentences, splits.dev))
+    if model.embedder.encoder is not None and recipe.standardise and not recipe.start_from:
+        _measure_layers(model, own, train_layers)
+    batches = SentenceBatches(sentences, recipe, len(splits.extra), recipe.extra_parts)
 
     def loss(batch: list[int]) -> Tensor:
-        layers, extra = train_layers and train_layers(batch), sum(n >= len(numbers) for n in batch)
+        layers, extra = train_layers and train_layers(batch), sum(number >= len(own) for number in batch)
         return model(batches.members(batch), layers=layers, extra=extra, return_loss=True, decode=False).loss
 
-    parts = [model.conditioning, model.stack, model.embedder.dropout, model.predicate_finder]
-    phase = Phase(
-        batches=batches,
-        loss=loss,
-        terms=batches.frames,
-        evaluate=lambda: base_score(run, dev_layers),
-        learning=[part for part in [*parts, None if recipe.tuning == "frozen" else encoder] if part is not None],
-        encoder_learning_rate=recipe.encoder_learning_rate or _ENCODER_LEARNING_RATES[recipe.tuning],
-    )
-    record = run.learn(phase)
-    if recipe.start_from:
-        record["credits"] |= read_record(recipe.start_from).get("train", {}).get("credits", {})
-    if merge_lora is not None:
-        merge_lora()
+    with tuned_encoder(model, recipe, run.accelerator) as encoder:
+        parts = [model.conditioning, model.stack, model.embedder.dropout, model.predicate_finder, encoder]
+        phase = Phase(
+            batches=batches,
+            loss=loss,
+            terms=batches.frames,
+            evaluate=lambda: dev_score(run, dev_layers),
+            learning=[part for part in parts if part is not None],
+            encoder_learning_rate=recipe.encoder_rate,
+        )
+        record = run.learn(phase)
+    record["credits"] |= model.record.get("train", {}).get("credits", {})
+    if model.vocabulary.lexicon.paradigms:
+        record["credits"]["lemminflect"] = FORMS_CREDIT
     if recipe.calibrate:
-        chosen = on_main(run.accelerator, lambda: calibrate(model, corpus.dev, dev_layers))
-        model.config.temperature, model.config.least_score = chosen
-    result = base_score(run, dev_layers)
+        calibrate_model(run, dev_layers)
+    result = dev_score(run, dev_layers)
     say(run.accelerator, f"{result.name}: development F1 {result.f1:.2f} with gold predicates")
     run.finish({"train": record | {"score": result.to_dict()}, "adapt_settings": adapt_settings or {}})
 
 
 @torch.no_grad()
 def _measure_layers(model: PnmaModel, sentences: list[Sentence], cached: LayerSource | None) -> None:
-    """A few of an encoder's dimensions are a hundred times the others, and would drown them under dropout."""
+    """Sets the statistics that standardise the encoder's layers.
+
+    A few of an encoder's dimensions are a hundred times the others, and would drown them under dropout.
+    """
     sample = random.Random(0).sample(range(len(sentences)), min(_SENTENCES_FOR_STATISTICS, len(sentences)))
     layers = cached(sample) if cached else model.embedder.layers([sentences[number] for number in sample])
     deviation, mean = torch.std_mean(layers.float(), dim=0, correction=0)

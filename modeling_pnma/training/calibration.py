@@ -13,11 +13,25 @@ from ..model import PnmaModel
 from ..records import Sentence
 from ..roles.spans import Calibration, Spans
 from ..roles.tags import TagScheme
+from .processes import on_main
+from .run import Run
+from .sense_calibration import sense_temperature
 
 _TEMPERATURES = (1.0, 1.2, 1.4, 1.6, 1.8, 2.0, 2.3, 2.6)
 _LEAST_SCORES = (0.0, 0.1, 0.2, 0.25, 0.3, 0.35, 0.4)
 # Two numbers need no more than this.
 _MOST_SENTENCES = 2000
+
+
+def calibrate_model(run: Run, layers: LayerSource | None) -> None:
+    """Fits the model's temperatures and its threshold to the run's development data."""
+    model, dev = run.model, run.splits.dev
+
+    def vectors(numbers: list[int]) -> torch.Tensor:
+        return model.embedder([dev[number] for number in numbers], layers and layers(numbers))[1]
+
+    fitted = on_main(run.accelerator, lambda: (*calibrate(model, dev, layers), sense_temperature(model, dev, vectors)))
+    model.config.temperature, model.config.least_score, model.config.sense_temperature = fitted
 
 
 @torch.no_grad()

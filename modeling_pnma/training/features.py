@@ -12,6 +12,7 @@ from ..embedding.encoder import TransformerEncoder
 from ..labelling import embedding_batches
 from ..records import Sentence
 from .cache import RowCache, digest, weights_digest
+from .recipe import TrainRecipe
 from .run import Run
 
 # Raise it when the same encoder and words come to give other vectors.
@@ -43,8 +44,15 @@ def cache_features(
     return RowCache(accelerator, folder, "features", keys, lengths, row, compute)
 
 
+def encoder_features(run: Run, recipe: TrainRecipe, sentences: Sequence[Sentence]) -> RowCache | None:
+    """The cached features for the first phase, or None if its encoder learns or is to run in every step."""
+    if run.model.embedder.encoder is None or recipe.tuning != "frozen" or not recipe.cache_features:
+        return None
+    return cache_features(run.accelerator, run.model.embedder, sentences, run.cache)
+
+
 def shared_features(run: Run, sentences: Sequence[Sentence]) -> RowCache | None:
-    """For the second phase. Its one pass needs no feature cache, but one that the first phase left saves that pass."""
+    """The cached features for the second phase, if the job names a cache, which the first phase may have filled."""
     if run.job.cache is None or run.model.embedder.encoder is None:
         return None
     return cache_features(run.accelerator, run.model.embedder, sentences, run.cache)

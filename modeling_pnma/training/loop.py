@@ -29,7 +29,7 @@ _USUAL_EPOCHS, _MOST_EPOCHS, _ENOUGH_STEPS = 12, 60, 2000
 
 @dataclass
 class Phase:
-    """What differs between the two phases. The parameters that require a gradient are trained."""
+    """What the loop trains: batches, a loss and a score. The parameters that require a gradient are trained."""
 
     # An epoch's batches, as numbers of sentences or arguments, from its number and a seeded random generator.
     batches: Callable[[int, random.Random], list[list[int]]]
@@ -40,6 +40,10 @@ class Phase:
     # The parts that have dropout on; the rest stays in evaluation mode.
     learning: Sequence[torch.nn.Module]
     encoder_learning_rate: float = 0.0
+    # False where the development data is too little to tell epochs apart: then the last one is kept.
+    keeps_best: bool = True
+    # The parameters whose names begin with one of these keys learn so many times as fast.
+    rate_factors: dict[str, float] = field(default_factory=dict)
 
 
 class _Objective(torch.nn.Module):
@@ -58,6 +62,8 @@ class _Objective(torch.nn.Module):
 
 @dataclass
 class Progress:
+    """How far a run has come."""
+
     epoch: int = 0
     step: int = 0  # within the epoch
     loss: float = 0.0  # summed over the epoch's steps so far
@@ -66,7 +72,7 @@ class Progress:
 
     @property
     def epochs_since_best(self) -> int:
-        """Of equal scores the latest is best, so a model that has not yet found any argument trains on."""
+        """The epochs since the best one. Of equal scores the latest is best, so a model at 0 trains on."""
         scores = [epoch["dev_f1"] for epoch in reversed(self.history)]
         return scores.index(max(scores)) if scores else 0
 
@@ -81,6 +87,8 @@ def epoch_steps(phase: Phase, seed: int, epoch: int, width: int) -> list[list[li
 
 
 class Loop:
+    """Trains a phase for some epochs, saving what it takes to resume."""
+
     def __init__(
         self, accelerator: Accelerator, model: PnmaModel, phase: Phase, schedule: Schedule, workspace: Workspace
     ) -> None:
@@ -93,7 +101,7 @@ class Loop:
         # One divisor for all steps: dividing by a batch's own count would make long sentences weigh more.
         self.terms_per_step = sum(phase.terms(batch) for step in steps for batch in step) / len(steps)
         self.trained = {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
-        optimizer = build_optimizer(self.trained, schedule, phase.encoder_learning_rate)
+        optimizer = build_optimizer(self.trained, schedule, phase.encoder_learning_rate, phase.rate_factors)
         with warnings.catch_warnings():
             # Accelerate cannot pass on the argument that replaces it.
             warnings.filterwarnings("ignore", "`broadcast_buffers` is deprecated")
@@ -104,7 +112,7 @@ class Loop:
     def run(self, checkpoint_seconds: float) -> list[dict[str, float]]:
         """Leaves the model with its best weights, and returns each epoch's figures."""
         self._resume()
-        while self.at.epoch < self.epochs and self.at.epochs_since_best < self.patience:
+        while self.at.epoch < self.epochs and (self.at.epochs_since_best < self.patience or not self.phase.keeps_best):
             self._train_epoch(checkpoint_seconds)
             self._evaluate()
             self._save()
@@ -158,7 +166,7 @@ class Loop:
         at, score = self.at, self.phase.evaluate()
         figures = {"epoch": at.epoch + 1, "loss": at.loss, "dev_f1": score.f1, "seconds": round(at.seconds, 1)}
         self.at = Progress(epoch=at.epoch + 1, history=[*at.history, figures])
-        if self.at.epochs_since_best == 0:
+        if self.at.epochs_since_best == 0 or not self.phase.keeps_best:
             self.best = self._weights()
         self.accelerator.log(figures, step=at.epoch + 1)
         line = f"epoch {at.epoch + 1}/{self.epochs}: loss {at.loss:.3f}, development F1 {score.f1:.2f}"

@@ -1,6 +1,7 @@
 """Low-rank tuning of the encoder's linear layers, through PEFT."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -9,6 +10,16 @@ from torch import Tensor, nn
 
 from ..embedding.onednn import linear_product
 from .recipe import TrainRecipe
+
+
+@contextmanager
+def tuned_encoder(model: nn.Module, recipe: TrainRecipe, accelerator: Accelerator) -> Iterator[nn.Module | None]:
+    """Gives the model's encoder if the recipe tunes it. With LoRA it has its adapters until the block ends."""
+    encoder = None if recipe.tuning == "frozen" else model.get_submodule("embedder.encoder")
+    merge = add_lora(encoder.transformer, recipe, accelerator) if encoder and recipe.tuning == "lora" else None
+    yield encoder
+    if merge is not None:
+        merge()
 
 
 def add_lora(transformer: Any, recipe: TrainRecipe, accelerator: Accelerator) -> Callable[[], None]:

@@ -1,56 +1,125 @@
-"""The second phase: building a memory over a frozen base, and training the layers that read it."""
+"""The second phase: building a memory over a frozen base, or adding to the memory that a model has."""
 
-from pathlib import Path
+from typing import Any
 
 import torch
 
+from dataset_scripts.scoring import Score
+
+from .. import load
 from ..errors import PnmaError
-from ..memory.store import sentence_id
+from ..memory.arguments import ArgumentMemory
+from ..memory.texts import PublicTexts
 from ..model import PnmaModel
-from .argument_memory import argument_phase
-from .corpus import Corpus
-from .evaluation import base_score
+from .argument_memory import ARGUMENTS_TO_REFIT_VOTES, argument_phase, refit_votes
+from .evaluation import dev_score
 from .features import shared_features
+from .memory_entries import add_entries, keep_texts, public_corpora
 from .processes import on_main, say
-from .recipe import AdaptRecipe
+from .recipe import AdaptRecipe, read_recipe
 from .run import Job, Run
+from .splits import Splits, argument_count
 from .state_memory import state_phase
 
 # Each gives the model an untrained memory of its kind, and says how to train it.
 _PHASES = {"arguments": argument_phase, "states": state_phase}
+# The settings that a trained memory cannot change.
+_MEMORY_SHAPE = ("memory_kind", "neighbours", "memory_fraction")
 
 
-def adapt(job: Job, recipe: AdaptRecipe, source: str) -> None:
-    """Saves the model at `source` with a new memory, unless that was already done."""
-    if Path(source).resolve() == job.output.resolve():
-        raise PnmaError("--output must differ from --model, which a killed run needs in order to resume")
-    run = Run(job, recipe, lambda corpus: frozen_base(source, corpus))
-    run.carry_out(lambda run: _train_memory(run, recipe))
+def run_memory_phase(job: Job, settings: dict[str, Any], source: str) -> None:
+    """Saves the model at `source` with the job's sentences in its memory, unless that was already done.
+
+    `settings` override those of the job's recipe, or else of the recipe that the model was trained with.
+    """
+    job.require_other_output(source, "--model")
+    given = (read_recipe(job.recipe)["adapt"] if job.recipe else {}) | settings
+    model = load(source, device="cpu").requires_grad_(False)
+    is_new = model.memory is None or job.new_memory
+    if is_new:
+        if not job.dev:
+            raise PnmaError("a new memory needs --dev, with sentences that the model was not trained on")
+        recipe = AdaptRecipe(**({} if job.recipe else model.record.get("adapt_settings", {})) | given)
+    else:
+        recipe = AdaptRecipe(**given | _memory_shape(model, given))
+    splits = memory_splits(job, model)
+    run = Run(job, recipe, splits, model)
+    run.carry_out(lambda run: (_train_memory if is_new else _add_to_memory)(run, recipe))
+
+
+def memory_splits(job: Job, model: PnmaModel) -> Splits:
+    """The job's sentences, checked for what a memory of this model can hold."""
+    splits = job.read(model.config)
+    if splits.style == model.config.style and (unknown := splits.roles - set(model.config.roles)):
+        roles = ", ".join(sorted(unknown))
+        raise PnmaError(f"the corpus has roles that the model lacks: {roles}; pnma train --start-from can add them")
+    if not argument_count(splits.train):
+        raise PnmaError("no training sentence has an argument, so there is nothing to remember")
+    if job.public_text:
+        public_corpora(splits.train + splits.extra, job.credit)
+    return splits
+
+
+def _memory_shape(model: PnmaModel, given: dict[str, Any]) -> dict[str, Any]:
+    shape = {name: getattr(model.config, name) for name in _MEMORY_SHAPE}
+    if model.config.memory_kind == "arguments":
+        del shape["memory_fraction"]
+    for name, value in shape.items():
+        if given.get(name, value) != value:
+            raise PnmaError(f"the model's memory has {name} {value}; to replace it with a new one, pass --new-memory")
+    return shape
+
+
+def _add_to_memory(run: Run, recipe: AdaptRecipe) -> None:
+    model, sentences = run.model, run.splits.train + run.splits.extra
+    added, removed = add_entries(model, sentences)
+    if recipe.store_text or run.job.public_text:
+        keep_texts(model, sentences, run.job.public_text, run.job.credit)
+    replaced = f", in place of {removed:,} that had other roles" if removed else ""
+    say(run.accelerator, f"{added:,} entries joined the memory{replaced}; it now has {len(model.memory or ()):,}")
+    if not added and not removed:
+        run.finish(model.record)
+        return
+    update = run.data_record() | {"entries": added, "refitted": False}
+    if run.splits.dev:
+        dev_layers = shared_features(run, run.splits.dev)
+        if isinstance(model.memory, ArgumentMemory):
+            update["refitted"] = refit_votes(run, model.memory, dev_layers)
+            kept = (
+                f"stay as they are: a refit takes {ARGUMENTS_TO_REFIT_VOTES:,} development arguments outside the memory"
+            )
+            say(run.accelerator, f"the vote weights {'were refitted' if update['refitted'] else kept}")
+        update |= _compare(run, dev_score(run, dev_layers, use_memory=True), dev_score(run, dev_layers))
+        if update["refitted"]:
+            _choose_default(run, update)
+    run.finish(run.updated_record("memory", update))
 
 
 def _train_memory(run: Run, recipe: AdaptRecipe) -> None:
-    model, sentences = run.model, run.corpus.train + run.corpus.extra
-    dev_layers = shared_features(run, run.corpus.dev)
-    without = base_score(run, dev_layers)
+    model, sentences = run.model, run.splits.train + run.splits.extra
+    dev_layers = shared_features(run, run.splits.dev)
+    without = dev_score(run, dev_layers)
     torch.manual_seed(recipe.seed)
     model.config.memory_kind, model.config.neighbours = recipe.memory_kind, recipe.neighbours
     phase = _PHASES[recipe.memory_kind](run, recipe, sentences, dev_layers)
-    record = run.learn(phase)
-    with_memory, entries = phase.evaluate(), on_main(run.accelerator, lambda: len(model.memory or ()))
-    model.texts = {sentence_id(s.words): s.words for s in sentences if s.frames} if recipe.store_text else {}
-    model.config.use_memory = with_memory.f1 >= without.f1
-    figures = f"development F1 {with_memory.f1:.2f} with memory, {without.f1:.2f} without"
-    say(run.accelerator, f"{without.name}: {figures} ({entries:,} entries)")
-    if not model.config.use_memory:
+    record = run.learn(phase) | _compare(run, phase.evaluate(), without)
+    record["entries"] = on_main(run.accelerator, lambda: len(model.memory or ()))
+    say(run.accelerator, f"the memory has {record['entries']:,} entries")
+    _choose_default(run, record)
+    model.texts, model.public_texts = {}, PublicTexts()
+    if recipe.store_text or run.job.public_text:
+        keep_texts(model, sentences, run.job.public_text, run.job.credit)
+    updates = [update for update in model.record.get("updates", []) if update["kind"] != "memory"]
+    run.finish(model.record | {"adapt": record, "updates": updates})
+
+
+def _compare(run: Run, with_memory: Score, without: Score) -> dict[str, Any]:
+    """Reports both scores, and returns them for the record."""
+    say(run.accelerator, f"{without.name}: development F1 {with_memory.f1:.2f} with memory, {without.f1:.2f} without")
+    return {"score": with_memory.to_dict(), "score_without_memory": without.to_dict()}
+
+
+def _choose_default(run: Run, record: dict[str, Any]) -> None:
+    run.model.config.use_memory = record["score"]["f1"] >= record["score_without_memory"]["f1"]
+    if not run.model.config.use_memory:
         say(run.accelerator, "the memory is worse, so the saved model uses it only when asked (memory=True, --memory)")
-    record |= {"entries": entries, "score": with_memory.to_dict(), "score_without_memory": without.to_dict()}
-    run.finish(model.record | {"adapt": record})
-
-
-def frozen_base(source: str, corpus: Corpus) -> PnmaModel:
-    model = PnmaModel.from_pretrained(source).requires_grad_(False)
-    if corpus.style == model.config.style and (unknown := corpus.roles - set(model.config.roles)):
-        raise PnmaError(f"the corpus has roles that the model lacks: {', '.join(sorted(unknown))}")
-    if not any(frame.arguments for sentence in corpus.train for frame in sentence.frames):
-        raise PnmaError("no training sentence has an argument, so there is nothing to remember")
-    return model

@@ -1,6 +1,7 @@
 """The optimiser and its learning rate over time."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 import torch
 from torch import nn
@@ -14,14 +15,21 @@ _FAST_FACTOR = 5
 
 
 def build_optimizer(
-    parameters: dict[str, nn.Parameter], schedule: Schedule, encoder_learning_rate: float
+    parameters: dict[str, nn.Parameter],
+    schedule: Schedule,
+    encoder_learning_rate: float,
+    factors: Mapping[str, float] = {},
 ) -> torch.optim.Optimizer:
-    """`adam` is the papers': one rate and one penalty for everything outside the encoder."""
+    """Builds AdamW, or the papers' Adam with one rate and one penalty for everything outside the encoder.
+
+    `factors` multiply the rates of the parameters whose names begin with their keys.
+    """
     groups: dict[tuple[float, float], list[nn.Parameter]] = defaultdict(list)
     for name, parameter in parameters.items():
         peak, decay = schedule.learning_rate, schedule.weight_decay
         if name.startswith("embedder.encoder."):
             peak = encoder_learning_rate
+        peak *= next((factor for prefix, factor in factors.items() if name.startswith(prefix)), 1)
         if schedule.optimizer == "adamw":
             if name.endswith(_FAST_PARAMETERS):
                 peak, decay = peak * _FAST_FACTOR, 0.0

@@ -1,5 +1,6 @@
 """Starting Accelerate, and work that is shared among its processes."""
 
+import atexit
 import os
 import sys
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
+from accelerate.state import AcceleratorState
 from accelerate.utils import broadcast_object_list, gather_object
 from tqdm import tqdm
 
@@ -43,13 +45,23 @@ def start_accelerator(precision: str, trackers: list[str], logs: Path) -> Accele
     group = InitProcessGroupKwargs(timeout=timedelta(hours=2))
     # A batch without predicates leaves the stack unused.
     parallel = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
+    wanted = mixed_precision(precision, on_gpu)
+    # Accelerate keeps one precision for the whole program, and has no public way to let a second run choose another.
+    if AcceleratorState._shared_state and AcceleratorState().mixed_precision != wanted:
+        AcceleratorState._reset_state()
+    atexit.register(_part_processes)
     return Accelerator(
         cpu=not on_gpu,
-        mixed_precision=mixed_precision(precision, on_gpu),
+        mixed_precision=wanted,
         log_with=trackers or None,
         project_dir=logs,
         kwargs_handlers=[group, parallel],
     )
+
+
+def _part_processes() -> None:
+    if torch.distributed.is_available() and torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
 
 
 def say(accelerator: Accelerator, message: str) -> None:

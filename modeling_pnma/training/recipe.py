@@ -1,6 +1,7 @@
 """Recipes: the settings of both phases, from defaults, a small YAML file and flags, in rising priority."""
 
 import argparse
+import os
 from dataclasses import Field, dataclass, fields
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
@@ -35,7 +36,14 @@ class Schedule:
 
 @dataclass(kw_only=True)
 class TrainRecipe(Schedule, Architecture):
-    start_from: str = setting("", "a model of the same shape and corpus, whose weights training begins with")
+    """The settings of the first phase."""
+
+    start_from: str = setting("", "a trained model to fine-tune: a folder, a Hub repo or 'starter'")
+    replay: float = setting(1.0, "in fine-tuning, how firmly the model keeps its earlier answers elsewhere; 0 for not")
+    coverage: Literal["auto", "full", "partial"] = setting(
+        "auto", "in fine-tuning, whether words that a corpus does not mark are no predicates; auto tells by file"
+    )
+    store_text: bool = setting(False, "in fine-tuning, keep the sentences in the checkpoint, for explanations")
     extra_parts: int = setting(3, "each epoch takes one of so many parts of the extra sentences", least=1)
     encoder: str = setting("FacebookAI/roberta-base", "Hub name or folder of the encoder; 'none' for none")
     encoder_depth: float = setting(0.67, "share of the encoder's layers that are kept, from the bottom", most=1)
@@ -50,9 +58,16 @@ class TrainRecipe(Schedule, Architecture):
     vector_limit: int = setting(100_000, "keep that file's first so many words, and those of the training corpus")
     frames: str = setting("", "folder of PropBank frame files, for rolesets' aliases and role descriptions")
 
+    @property
+    def encoder_rate(self) -> float:
+        """The encoder's peak learning rate."""
+        return self.encoder_learning_rate or {"frozen": 0.0, "lora": 4e-4, "full": 3e-5}[self.tuning]
+
 
 @dataclass(kw_only=True)
 class AdaptRecipe(Schedule):
+    """The settings of the second phase."""
+
     memory_kind: Literal["arguments", "states"] = setting(
         "arguments", "annotated arguments that vote, or the PNMA paper's word states"
     )
@@ -63,6 +78,9 @@ class AdaptRecipe(Schedule):
     neighbours: int = setting(64, "K, the neighbours of each argument or word", least=1, most=1024)
     store_text: bool = setting(False, "keep the training sentences in the checkpoint, for explanations")
 
+
+# The defaults that differ when a trained model learns from other data (benchmarks/fine_tuning.py).
+FINE_TUNING = {"epochs": 6, "learning_rate": 2e-4, "weight_decay": 0.0, "batch_size": 500, "embedding_dropout": 0.5}
 
 Recipe = TypeVar("Recipe", TrainRecipe, AdaptRecipe)
 Sections = dict[str, dict[str, Any]]
@@ -96,9 +114,13 @@ def read_recipe(path: Path, extending: tuple[Path, ...] = ()) -> Sections:
 
 
 def add_flags(parser: argparse.ArgumentParser, recipe: type[Recipe]) -> None:
+    """Gives a command one flag for each setting."""
     group = parser.add_argument_group("settings", "Each overrides the recipe's setting of the same name.")
     for field in fields(recipe):
-        options: dict[str, Any] = {"help": f"{field.metadata['help']} (default: {field.default!r})"}
+        other = (
+            f"; in fine-tuning {FINE_TUNING[field.name]}" if recipe is TrainRecipe and field.name in FINE_TUNING else ""
+        )
+        options: dict[str, Any] = {"help": f"{field.metadata['help']} (default: {field.default!r}{other})"}
         if field.type is bool:
             options["action"] = argparse.BooleanOptionalAction
         else:
@@ -110,6 +132,17 @@ def _flag(field: Field[Any]) -> str:
     return f"--{field.name.replace('_', '-')}"
 
 
-def resolve(recipe: type[Recipe], section: dict[str, Any], flags: argparse.Namespace) -> Recipe:
+def given_flags(recipe: type[Recipe], flags: argparse.Namespace) -> dict[str, Any]:
+    """The settings that the command line has, checked."""
     given = [field for field in fields(recipe) if getattr(flags, field.name) is not None]
-    return recipe(**section | {f.name: checked_setting(f, getattr(flags, f.name), _flag(f)) for f in given})
+    return {field.name: checked_setting(field, getattr(flags, field.name), _flag(field)) for field in given}
+
+
+def checked_settings(recipe: type[Recipe], settings: dict[str, Any]) -> dict[str, Any]:
+    """The keyword arguments of a Python call, checked."""
+    known = {field.name: field for field in fields(recipe)}
+    if unknown := sorted(settings.keys() - known.keys()):
+        command = "train" if recipe is TrainRecipe else "adapt"
+        raise PnmaError(f"{command} has no setting {unknown[0]!r}; pnma {command} --help lists them")
+    plain = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in settings.items()}
+    return {name: checked_setting(known[name], value, name) for name, value in plain.items() if value is not None}

@@ -34,7 +34,7 @@ _PAIRS_AT_ONCE = 4096
 
 def state_phase(run: Run, recipe: AdaptRecipe, sentences: Sequence[Sentence], dev_layers: LayerSource | None) -> Phase:
     """Gives the model a memory of states, and trains its rank vectors, classifier and decoder on the CRF's loss."""
-    model, dev = run.model, run.corpus.dev
+    model, dev = run.model, run.splits.dev
     states, dev_states = cache_states(run, sentences), cache_states(run, dev)
     model.config.memory_fraction = recipe.memory_fraction
     memory = StateMemory(model.config, model.embedder.size, model.tagger)
@@ -78,8 +78,8 @@ def _layout_of(sentences: Sequence[Sentence], device: torch.device) -> Layout:
 
 @torch.no_grad()
 def _development_score(run: Run, tagger: Tagger, emissions: Emissions) -> Score:
-    share, (temperature, least_score) = own_share(run.accelerator, len(run.corpus.dev)), run.model.calibration
-    gold, found = [run.corpus.dev[number] for number in share], []
+    share, (temperature, least_score) = own_share(run.accelerator, len(run.splits.dev)), run.model.calibration
+    gold, found = [run.splits.dev[number] for number in share], []
     order = sorted((n for n, sentence in enumerate(gold) if sentence.frames), key=lambda n: len(gold[n].words))
     for batch in fill_batches(order, pair_counts(gold).__getitem__, _PAIRS_AT_ONCE):
         layout = _layout_of([gold[n] for n in batch], run.model.device)
@@ -94,6 +94,7 @@ def pair_counts(sentences: Sequence[Sentence]) -> list[int]:
 
 
 def cache_states(run: Run, sentences: Sequence[Sentence]) -> RowCache:
+    """The stack's output for each word under each annotated predicate."""
     model, layers = run.model, shared_features(run, sentences)
 
     def compute(numbers: range) -> Iterator[tuple[int, Tensor]]:

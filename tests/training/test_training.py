@@ -70,12 +70,10 @@ def test_training_can_start_from_a_model_and_leaves_its_memory_behind(adapted, t
 
 
 def test_a_model_to_start_from_must_fit(base, toy_files, encoder, tmp_path):
-    other_corpus = write_corpus(tmp_path / "other.jsonl", toy_corpus(20, 5))
     for settings, cause in [
         (["--stack-size", 9], "its stack_size is"),
-        (["--encoder-depth", 1], "another size, depth or vocabulary"),
-        (["--encoder", save_encoder(tmp_path / "bert", "bert")], "another size, depth or vocabulary"),
-        (["--train", other_corpus], "trained with other --train"),
+        (["--encoder-depth", 1], "its encoder_depth is 0.67"),
+        (["--encoder", save_encoder(tmp_path / "bert", "bert")], "its encoder is"),
     ]:
         with pytest.raises(SystemExit, match=cause):
             common = [*toy_files["spans"], *SMALL, "--encoder", encoder, "--start-from", base]
@@ -171,7 +169,7 @@ def test_early_stopping_keeps_the_best_epoch(toy_files, tmp_path, monkeypatch):
         weights.append(run.model.tagger.classifier.weight.detach().cpu().clone())
         return Score("spans", roles={"ARG0": Counts(next(correct), 10, 10)})
 
-    monkeypatch.setattr(base_phase, "base_score", scripted_score)
+    monkeypatch.setattr(base_phase, "dev_score", scripted_score)
     pnma("train", *toy_files["spans"], *WORDS_ONLY, "--epochs", 40, "--patience", 2, "--output", tmp_path)
     assert [epoch["dev_f1"] for epoch in record_of(tmp_path)["train"]["history"]] == pytest.approx([10, 50, 30, 40])
     saved = load_file(tmp_path / "model.safetensors")["tagger.classifier.weight"]

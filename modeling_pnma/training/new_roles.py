@@ -1,0 +1,71 @@
+"""Adding roles to a trained model."""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+
+from ..errors import PnmaError
+from ..memory.arguments import ArgumentMemory
+from ..memory.states import StateMemory
+from ..memory.store import UNLABELLED
+from ..network import PnmaNetwork
+from ..roles.stacks import MultiHopAttention
+from ..roles.tagger import Tagger
+from ..roles.tags import TagScheme
+
+# A new tag starts with the scores of the tag that it is modelled on, less this much.
+_HANDICAP = 3.0
+
+
+def check_new_roles(known: Iterable[str], roles: Iterable[str]) -> None:
+    """Refuses a role that differs from a known one only by case, which is a slip and no new role."""
+    spellings = {role.upper(): role for role in known}
+    for role in sorted(roles):
+        if spellings.setdefault(role.upper(), role) != role:
+            raise PnmaError(f"the data has the role {role}, which the model writes {spellings[role.upper()]}")
+
+
+def add_roles(model: PnmaNetwork, nearest: dict[str, str]) -> None:
+    """Gives the model tags for new roles, in place. Each starts as a less likely copy of its `nearest` known role."""
+    old, config = model.scheme, model.config
+    config.roles = [*config.roles, *nearest]
+    model.scheme = new = TagScheme(config.style, config.roles, config.boundary_tags)
+    names = [name.removesuffix(role) + nearest[role] if role in nearest else name for name, role in _named(new)]
+    sources = torch.tensor([old.ids[name] for name in names], device=model.device)
+    is_new = sources.new_tensor([name not in old.ids for name in new.names])
+
+    def widened(tagger: Tagger) -> Tagger:
+        wider = Tagger(model.stack.size, new, config).to(model.device)
+        _copy_by_tag(tagger, wider, sources)
+        wider.classifier.bias.data -= _HANDICAP * config.temperature * is_new
+        return wider
+
+    model.tagger = widened(model.tagger)
+    if model.attention is not None:
+        attention = MultiHopAttention(model.stack.size, config, len(new)).to(model.device)
+        _copy_by_tag(model.attention, attention, sources)
+        model.attention = attention
+    if isinstance(model.memory, StateMemory):
+        model.memory.tagger = widened(model.memory.tagger)
+    elif isinstance(model.memory, ArgumentMemory):
+        model.memory.scheme = new
+    if model.memory is not None:
+        # The last row is where UNLABELLED, which is -1, points.
+        renumbered = model.memory.store.tags.new_tensor([*(new.ids[name] for name in old.names), UNLABELLED])
+        model.memory.store.tags = renumbered[model.memory.store.tags.long()]
+
+
+def _named(scheme: TagScheme) -> list[tuple[str, str]]:
+    return [(name, role or "") for name, role in zip(scheme.names, scheme.roles, strict=True)]
+
+
+@torch.no_grad()
+def _copy_by_tag(narrow: nn.Module, wide: nn.Module, sources: Tensor) -> None:
+    """Fills the parameters of `wide`. Along each dimension that has grown, a tag gets the values of its source."""
+    for name, parameter in wide.named_parameters():
+        values = narrow.get_parameter(name)
+        for dimension, size in enumerate(parameter.shape):
+            if values.shape[dimension] != size:
+                values = values.index_select(dimension, sources)
+        parameter.copy_(values)
