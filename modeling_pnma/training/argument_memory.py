@@ -20,7 +20,7 @@ from ..predicates.finder import sense_of
 from ..predicates.lexicon import lexicon_key
 from ..records import Sentence
 from ..roles.spans import Spans
-from .cache import RowCache
+from .cache import RowCache, joined_rows
 from .calibration import with_frames
 from .features import shared_features
 from .loop import Phase
@@ -83,7 +83,7 @@ class _KeyTraining:
     ) -> None:
         self.run, self.model, self.memory = run, run.model, memory
         self.pointers = argument_pointers(run.model, sentences)
-        self.inputs = [row for rows in _cache_inputs(run, sentences).rows for row in rows.unbind()]
+        self.inputs = [row for rows in _cache_inputs(run, sentences).rows for row in rows[:, None].unbind()]
         # A sentence that is in the memory finds itself there, and would make the votes look infallible.
         trained = {tuple(sentence.words) for sentence in sentences}
         self.is_unseen = torch.tensor([tuple(sentence.words) not in trained for sentence in run.splits.dev])
@@ -106,7 +106,7 @@ class _KeyTraining:
         return [order[start : start + size] for start in range(0, len(order), size)]
 
     def _inputs(self, numbers: Sequence[int]) -> Tensor:
-        return torch.stack([self.inputs[number] for number in numbers]).to(self.model.device)
+        return joined_rows([self.inputs[number] for number in numbers], self.model.device)
 
     def loss(self, batch: list[int]) -> Tensor:
         known = (self.pointers[name][batch].to(self.model.device) for name in ("tags", "lemmas", "sentences"))

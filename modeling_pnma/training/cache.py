@@ -74,7 +74,13 @@ class RowCache:
 
     def __call__(self, numbers: Iterable[int]) -> Tensor:
         """The rows of these sentences, one after another, on the training device."""
-        return torch.cat([self.rows[number] for number in numbers]).to(self.device)
+        return joined_rows([self.rows[number] for number in numbers], self.device)
+
+
+def joined_rows(rows: list[Tensor], device: torch.device) -> Tensor:
+    """Concatenates cached rows. Autocast would refuse those of the half-precision type that is not its own."""
+    with torch.autocast("cpu", enabled=False):
+        return torch.cat(rows).to(device)
 
 
 def _absent_files(folder: Path, name: str, paths: list[Path], sizes: list[int]) -> list[int]:

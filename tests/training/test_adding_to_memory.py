@@ -94,7 +94,7 @@ def test_vote_weights_are_fitted_only_to_enough_unseen_arguments(base, adapted, 
 
 def test_starting_anew_must_be_asked_for(adapted, tmp_path):
     files = ["--train", write_corpus(tmp_path / "new.jsonl", novel(5)), "--output", tmp_path / "out"]
-    with pytest.raises(SystemExit, match="memory_kind arguments.*--new-memory"):
+    with pytest.raises(SystemExit, match=r"memory_kind arguments.*--new-memory"):
         pnma("adapt", "--model", adapted, *files, "--memory-kind", "states")
     with pytest.raises(SystemExit, match="a new memory needs --dev"):
         pnma("adapt", "--model", adapted, *files, "--new-memory")
