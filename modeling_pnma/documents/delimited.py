@@ -29,8 +29,8 @@ class TableLayout:
     # The line on which the rows begin, from 1.
     first_line: int
     has_header: bool
-    # How many of the sampled rows there are, and the share of them that have a cell for each name.
-    rows: int
+    # The first line of each sampled row, the header too, and the share of rows that have a cell for each name.
+    openings: list[str]
     regularity: float
     # Whether a space follows each separator, as in a table that was typed.
     is_spaced: bool = False
@@ -48,14 +48,15 @@ def table_layout(sample: list[str], field: str | None, is_table: bool) -> TableL
         return layout.has_header and any(is_named(name, wanted) for name in layout.names)
 
     def is_credible(layout: TableLayout) -> bool:
-        lines = sample[layout.first_line - 1 - layout.has_header :]
+        lines = layout.openings
         has_names = layout.has_header and _is_plain_header(layout)
         is_tight = not _separates_as_in_prose(layout.separator, lines)
         if is_table:
             return is_headed(layout) or (layout.regularity >= 0.5 and (has_names or is_tight))
-        if is_headed(layout) and has_names and layout.rows:
-            return layout.regularity >= 0.9 or not _separates_as_in_prose(layout.separator, lines[:1])
-        is_most_of_it = 2 * len(lines) > len(sample) and layout.rows + layout.has_header > 1
+        if is_headed(layout) and has_names:
+            is_regular = len(lines) > 1 and layout.regularity >= 0.9
+            return is_regular or not _separates_as_in_prose(layout.separator, lines[:1])
+        is_most_of_it = len(lines) > max(1, sum(bool(line.strip()) for line in sample[: layout.first_line - 1]) - 1)
         return is_most_of_it and is_tight and layout.regularity >= 0.9
 
     if credible := list(filter(is_credible, layouts)):
@@ -94,14 +95,17 @@ def require_table(layout: TableLayout | None, name: str) -> TableLayout:
     return layout
 
 
-def _cell_lists(lines: Iterable[str], separator: str, width: int) -> Iterator[tuple[int, list[str] | str]]:
+def _cell_lists(
+    lines: Iterable[str], separator: str, width: int, is_cut: bool = False
+) -> Iterator[tuple[int, list[str] | str]]:
     """Each row's first line and its cells, or the cause for which it has none.
 
     Many TSV files quote nothing, so that a quotation mark is part of the text. A row is read in that way if its quotes
-    are malformed, or if they would swallow lines that are whole rows by themselves.
+    are malformed, or if they would swallow lines that are whole rows by themselves. With `is_cut`,
+    a cell that is still open at their end is taken as far as it goes.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
-    rest, number = iter(lines), 1
+    rest, number, previous = iter(lines), 1, 0
     ahead: deque[str] = deque()
     taken: list[str] = []
 
@@ -124,18 +128,21 @@ def _cell_lists(lines: Iterable[str], separator: str, width: int) -> Iterator[tu
             except csv.Error as error:
                 if "field limit" in str(error):
                     cells = f"a cell has over {MAX_CELL_CHARACTERS:,} characters, or a quotation mark is never closed"
+                elif is_cut and "end of data" in str(error):
+                    cells, used = next(csv.reader(taken, delimiter=separator, skipinitialspace=is_spaced)), len(taken)
+                    cells += [""] * (previous - len(cells))
                 elif len(literal) != width:
                     cells = "a quotation mark is not closed, or not doubled inside a quoted cell"
             ahead.extendleft(reversed(taken[used:]))
         elif len(first) > MAX_CELL_CHARACTERS and max(map(len, cells)) > MAX_CELL_CHARACTERS:
             cells = f"a cell has over {MAX_CELL_CHARACTERS:,} characters"
         yield number, cells
-        number += used
+        number, previous = number + used, len(cells) if isinstance(cells, list) else previous
         taken.clear()
 
 
 def _sampled_rows(sample: list[str], separator: str) -> list[tuple[int, list[str]]]:
-    rows = _cell_lists(sample, separator, max((line.count(separator) for line in sample), default=0) + 1)
+    rows = _cell_lists(sample, separator, max((line.count(separator) for line in sample), default=0) + 1, is_cut=True)
     return [(line, cells) for line, cells in rows if isinstance(cells, list) and any(map(str.strip, cells))]
 
 
@@ -163,7 +170,15 @@ def _layout_with(separator: str, sample: list[str], wanted: str) -> TableLayout 
     regularity = sum(len(row) == len(cells) for row in body) / len(body) if body else 1
     names = _column_names(cells if has_header else [""] * len(cells), body)
     is_spaced = all(cell.startswith(" ") for cell in cells[1:])
-    return TableLayout(separator, names, line + has_header, has_header, len(body), regularity, is_spaced)
+    return TableLayout(
+        separator,
+        names,
+        line + has_header,
+        has_header,
+        [sample[line - 1] for line, _ in rows[first:]],
+        regularity,
+        is_spaced,
+    )
 
 
 def _single_column(sample: list[str], wanted: str) -> TableLayout | None:
@@ -172,12 +187,12 @@ def _single_column(sample: list[str], wanted: str) -> TableLayout | None:
     top = rows[:_MOST_TITLE_ROWS]
     for line, (cell, *_) in top:
         if is_named(cell, wanted):
-            return TableLayout("\0", [cell.strip()], line + 1, True, len(rows), 1)
-    if sum(not _separates_as_in_prose(mark, sample) for mark in _SEPARATORS):
+            return TableLayout("\0", [cell.strip()], line + 1, True, [], 1)
+    if not all(_separates_as_in_prose(mark, sample) for mark in _SEPARATORS):
         return None
     has_header = bool(rows) and _is_header(rows[0][1], [cells for _, cells in rows[1:]])
     name, first_line = (rows[0][1][0].strip(), rows[0][0] + 1) if has_header else ("column1", 1)
-    return TableLayout("\0", [name], first_line, has_header, len(rows), 1)
+    return TableLayout("\0", [name], first_line, has_header, [], 1)
 
 
 def _filled(cells: list[str], index_counts: bool = False) -> int:

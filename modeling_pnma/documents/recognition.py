@@ -59,10 +59,10 @@ def refuse_binary(head: bytes, name: str) -> None:
 
 
 def sample_lines(head: bytes, is_whole: bool) -> list[str]:
-    """The first lines of a file. The last is left out if it may have been cut, unless it is the only one."""
+    """The first lines of a file. The last is left out if it may have been cut, unless there are few."""
     text = codecs.getincrementaldecoder("utf-8-sig")().decode(head, final=is_whole)
     lines = io.StringIO(text, newline=None).readlines()
-    return (lines if is_whole or len(lines) < 2 else lines[:-1])[:SAMPLE_LINES]
+    return (lines if is_whole or len(lines) < 10 else lines[:-1])[:SAMPLE_LINES]
 
 
 def is_parquet(head: bytes, name: str) -> bool:

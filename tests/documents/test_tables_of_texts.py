@@ -113,6 +113,14 @@ def test_a_space_after_each_separator_is_no_part_of_a_cell():
     ]
 
 
+@pytest.mark.parametrize("name", ["a.csv", "upload"])
+@pytest.mark.parametrize(("paragraphs", "joint"), [(400, "\n"), (1500, "\n\n"), (9000, " ")])
+def test_texts_that_are_longer_than_what_is_sampled(name, paragraphs, joint):
+    speech = joint.join(['Friends, we said "enough", and we meant it.'] * paragraphs)
+    rows = [{"id": str(number), "text": speech, "year": "1999"} for number in range(3)]
+    assert read(name, table(rows).replace("text", "speech", 1)) == rows
+
+
 def test_a_cell_that_says_text_is_no_header():
     rows = [{"id": "1", "medium": "radio", "text": "We all left early"}, {"id": "2", "medium": "text", "text": "Go"}]
     assert read("a.csv", table(rows).replace("text", "body", 1)) == rows
