@@ -92,12 +92,17 @@ def label_stream(
     use_lessons: bool,
     on_pass: OnPass | None = None,
 ) -> Iterator[Sentence]:
-    """Labels in order and in bounded memory. With `on_refusal`, a refused sentence comes back unannotated."""
+    """Labels in order and in bounded memory.
+
+    A sentence with a notice comes back unannotated, and with `on_refusal` so does one that is refused.
+    """
     budget = _LOOK_AHEAD * _WORDS.get(model.device.type, _WORDS["cpu"])
     chunks = fill_batches(enumerate(requests, start=1), lambda item: len(item[1][0].words) + 1, budget)
     for chunk in chunks:
         accepted: dict[int, Request] = {}
         for number, (sentence, predicates) in chunk:
+            if sentence.notice and predicates is None:
+                continue
             try:
                 check_request(model, sentence, predicates)
                 accepted[number] = (sentence, predicates)

@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import tee
 from pathlib import Path
 from typing import Any, Literal
@@ -25,7 +26,12 @@ from .memory.trained import NO_UNLABELLED_TEXT
 from .network import PnmaNetwork
 from .records import Sentence
 from .roles.scores import RoleScores
-from .text.splitting import split_text
+from .text.columns import texts_and_columns
+from .text.grouping import label_groups
+from .text.splitting import Splitter
+from .views.dataframe import events_dataframe
+from .views.events import event_columns
+from .views.notebook import SentenceList
 
 
 class PnmaModel(PnmaNetwork):
@@ -34,11 +40,41 @@ class PnmaModel(PnmaNetwork):
     # How the encoder is made from a published one, if the model was loaded or saved packed.
     packing: Packing | None = None
 
-    def label(self, text: str, *, memory: bool | None = None) -> list[Sentence]:
-        """Splits text into sentences and finds their frames. `memory` overrides the checkpoint's default."""
+    def label(self, text: str, *, lines: bool | None = None, memory: bool | None = None) -> list[Sentence]:
+        """Splits text into sentences and finds their frames.
+
+        `lines` says whether each line end ends a sentence; left out, the text decides. `memory` overrides the
+        checkpoint's default. A sentence that is clearly in another language gets a `notice` and no frames.
+        """
         if not isinstance(text, str):
             raise PnmaError('label takes one string: label("She left."). For words use label_words([["She", "left"]])')
-        return list(self.label_sentences(split_text(text, self.config.language), memory=memory))
+        return SentenceList(self.label_sentences(self.splitter(lines).split(text), memory=memory))
+
+    def label_texts(
+        self, texts: Iterable[str], *, lines: bool | None = None, memory: bool | None = None
+    ) -> Iterator[list[Sentence]]:
+        """Yields what `label` gives for each text, lazily and in order. Short texts share batches, which is faster."""
+        splitter = self.splitter(lines)
+
+        def split(text: str) -> list[Sentence]:
+            if isinstance(texts, str) or not isinstance(text, str):
+                raise PnmaError('label_texts takes several strings: label_texts(["She left.", "He stayed."])')
+            return splitter.split(text)
+
+        return label_groups(map(split, texts), partial(self.label_sentences, memory=memory))
+
+    def events(self, data: Any, field: str = "text", *, lines: bool | None = None, memory: bool | None = None) -> Any:
+        """Turns a table of texts into a pandas DataFrame with one row for each event, beside the table's own columns.
+
+        `data` is a DataFrame, a Dataset, or a list of strings or dicts. `field` names the column that holds the text.
+        """
+        columns = event_columns(self.config.roles)
+        texts, own = texts_and_columns(data, field, taken={"record", *columns})
+        return events_dataframe(self.label_texts(texts, lines=lines, memory=memory), own, columns)
+
+    def splitter(self, lines: bool | None = None) -> Splitter:
+        """What splits raw text into sentences for this model, and checks their language."""
+        return Splitter(self.config.language, lines, self.config.check_language)
 
     def label_words(
         self,
@@ -48,7 +84,7 @@ class PnmaModel(PnmaNetwork):
         memory: bool | None = None,
     ) -> list[Sentence]:
         """Finds the frames of sentences given as words, for the predicates at the given positions or for its own."""
-        return list(self._label(word_requests(sentences, predicates), memory))
+        return SentenceList(self._label(word_requests(sentences, predicates), memory))
 
     def label_sentences(
         self,

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -15,10 +14,9 @@ from .errors import PnmaError
 from .frames import Argument, Frame
 from .model import PnmaModel
 from .records import Sentence
-from .text.splitting import split_text
 
 PIPELINE_TASK = "semantic-role-labeling"
-_CALL_OPTIONS = {"field": str, "batch_size": int, "memory": bool}
+_CALL_OPTIONS = {"field": str, "batch_size": int, "lines": bool, "memory": bool}
 
 
 class _TypedResults(list[list[dict[str, Any]]]):
@@ -71,16 +69,16 @@ class SemanticRolePipeline(Pipeline):
         return {}, {name: value for name, value in options.items() if value is not None}, {}
 
     def __call__(self, inputs: Any, **options: Any) -> Any:
-        """Labels texts. `field` names the text in a dataset's rows, and `memory` is that of `PnmaModel.label`.
+        """Labels texts. `field` names the text in a row; `lines` and `memory` are those of `PnmaModel.label`.
 
         `batch_size` is the most texts that are labelled together. Without it the model batches by length.
         """
         options = self.defaults | self._sanitize_parameters(**options)[1]
         field, batch_size = options.pop("field", "text"), options.pop("batch_size", None)
         one = isinstance(inputs, str | Mapping) or not isinstance(inputs, Iterable)
-        texts = (_text_of(item, field) for item in ([inputs] if one else inputs))
+        texts = (self.preprocess(item, field) for item in ([inputs] if one else inputs))
         batches = [texts] if batch_size is None else fill_batches(texts, lambda _: 1, batch_size)
-        labelled = (text for batch in batches for text in self._forward(map(self.preprocess, batch), **options))
+        labelled = (text for batch in batches for text in self._forward(batch, **options))
         results = map(self.postprocess, labelled)
         return next(results) if one else _TypedResults(results) if isinstance(inputs, list | tuple) else results
 
@@ -92,38 +90,18 @@ class SemanticRolePipeline(Pipeline):
         """Uploads the model as `PnmaModel.push_to_hub` does: privately and without stored text, by default."""
         return self.model.push_to_hub(repo_id, **options)
 
-    def preprocess(self, text: str) -> list[Sentence]:
-        return split_text(text, self.model.config.language)
+    def preprocess(self, item: Any, field: str) -> str:
+        text = item.get(field) if isinstance(item, Mapping) else item
+        if not isinstance(text, str):
+            found = type(item).__name__
+            raise PnmaError(f"the pipeline takes strings, or rows with a string under {field!r}, not {found}")
+        return text
 
-    def _forward(self, texts: Iterable[list[Sentence]], memory: bool | None = None) -> Iterator[list[Sentence]]:
-        """All texts' sentences go through the model as one stream, and are dealt back to their texts."""
-        counts: deque[int] = deque()
-
-        def sentences() -> Iterator[Sentence]:
-            for text in texts:
-                counts.append(len(text))
-                yield from text
-
-        labelled: list[Sentence] = []
-        for sentence in self.model.label_sentences(sentences(), memory=memory):
-            while counts[0] == len(labelled):
-                counts.popleft()
-                yield labelled
-                labelled = []
-            labelled.append(sentence)
-        for _ in counts:
-            yield labelled
-            labelled = []
+    def _forward(self, texts: Iterable[str], **options: Any) -> Iterator[list[Sentence]]:
+        return self.model.label_texts(texts, **options)
 
     def postprocess(self, sentences: list[Sentence]) -> list[dict[str, Any]]:
         return [sentence.to_dict() for sentence in sentences]
-
-
-def _text_of(item: Any, field: str) -> str:
-    text = item.get(field) if isinstance(item, Mapping) else item
-    if not isinstance(text, str):
-        raise PnmaError(f"the pipeline takes strings, or rows with a string under {field!r}, not {type(item).__name__}")
-    return text
 
 
 # With this, `pipeline` takes a model that is already loaded. A checkpoint's name finds the class through its config.

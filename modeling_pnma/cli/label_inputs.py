@@ -42,7 +42,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
 
 def splitter_of(arguments: argparse.Namespace, model: "PnmaModel") -> Splitter:
     """The model's splitter, as the options of `add_input_arguments` change it."""
-    splitter = Splitter(model.config.language, arguments.lines, model.config.check_language)
+    splitter = model.splitter(arguments.lines)
     return replace(splitter, check_language=False) if arguments.any_language else splitter
 
 

@@ -1,6 +1,6 @@
 """A spaCy component: `nlp.add_pipe("pnma", config={"model": ...})` fills `doc._.frames`."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -15,8 +15,7 @@ from spacy.util import minibatch
 from .. import load
 from ..records import Sentence
 from ..text.limits import MAX_WORDS
-from ..text.sentences import sentence_ranges
-from .spacy_frames import moved_frame, register_extensions, store_frame
+from .spacy_frames import clear_results, moved_frame, register_extensions, store_frame, store_notice
 
 # spaCy imports this module whenever it makes a pipeline, so torch waits until a model is loaded.
 if TYPE_CHECKING:
@@ -26,8 +25,8 @@ if TYPE_CHECKING:
 class SemanticRoles:
     """Labels a Doc's own tokens. Saving the `nlp` saves the whole model with it."""
 
-    def __init__(self, source: str | None, memory: bool | None, device: str | None) -> None:
-        self.source, self.memory, self.device = source, memory, device
+    def __init__(self, source: str | None, memory: bool | None, device: str | None, lines: bool | None) -> None:
+        self.source, self.memory, self.device, self.lines = source, memory, device, lines
         register_extensions()
 
     @cached_property
@@ -66,42 +65,54 @@ class SemanticRoles:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            owned = [(doc, tokens) for doc in batch for tokens in self._sentences(doc)]
-            labelled = self.model.label_sentences([_record(*pair) for pair in owned], memory=self.memory)
+            owned = [(doc, tokens, notice) for doc in batch for tokens, notice in self._sentences(doc)]
+            labelled = self.model.label_sentences([_record(*parts) for parts in owned], memory=self.memory)
             for doc in batch:
-                doc._.frames = []
-            for (doc, tokens), sentence in zip(owned, labelled, strict=True):
+                clear_results(doc)
+            for (doc, tokens, notice), sentence in zip(owned, labelled, strict=True):
+                if notice:
+                    store_notice(doc[tokens[0] : tokens[-1] + 1], notice)
                 for frame in sentence.frames:
                     store_frame(doc, moved_frame(frame.to_dict(), tokens.__getitem__))
             yield from batch
 
-    def _sentences(self, doc: Doc) -> Iterator[list[int]]:
-        """Each sentence's tokens, without white space: the Doc's own sentences if it has them."""
-        is_split = doc.has_annotation("SENT_START")
+    def _sentences(self, doc: Doc) -> Iterator[tuple[list[int], str | None]]:
+        """Each sentence's tokens, without white space, and its notice: the Doc's own sentences if it has them."""
+        splitter, is_split = self.model.splitter(self.lines), doc.has_annotation("SENT_START")
         for part in doc.sents if is_split else [doc[:]]:
             tokens = [token for token in part if not token.is_space]
             if is_split and 0 < len(tokens) <= MAX_WORDS:
-                yield [token.i for token in tokens]
-            elif tokens:
-                starts = [token.idx - part.start_char for token in tokens]
-                words = [(start, start + len(token)) for start, token in zip(starts, tokens, strict=True)]
-                for ranges in sentence_ranges(part.text, words, self.model.config.language):
-                    # The splitter may cut a full stop off a token; the Doc's tokens stay whole.
-                    first, stop = bisect_left(starts, ranges[0][0]), bisect_left(starts, ranges[-1][1])
-                    yield [token.i for token in tokens[first:stop]]
+                yield [token.i for token in tokens], splitter.notices([part.text])[0]
+                continue
+            starts = [token.idx - part.start_char for token in tokens]
+            ends = [start + len(token) for start, token in zip(starts, tokens, strict=True)]
+            done = 0
+            for sentence in splitter.split(part.text):
+                # The Doc's tokens stay whole. A sentence takes those that overlap its words, which leaves out tags.
+                found = []
+                for start, end in sentence.offsets or ():
+                    first, done = max(bisect_right(ends, start), done), bisect_left(starts, end)
+                    found += [token.i for token in tokens[first:done]]
+                if found:
+                    yield found, sentence.notice
 
 
-def _record(doc: Doc, tokens: list[int]) -> Sentence:
+def _record(doc: Doc, tokens: list[int], notice: str | None) -> Sentence:
     return Sentence(
         [doc[i].text for i in tokens],
         coverage="none",
         offsets=[(doc[i].idx, doc[i].idx + len(doc[i])) for i in tokens],
         text=doc[tokens[0] : tokens[-1] + 1].text,
+        notice=notice,
     )
 
 
-@Language.factory("pnma", default_config={"model": None, "memory": None, "device": None}, assigns=["doc._.frames"])
+@Language.factory(
+    "pnma",
+    default_config={"model": None, "memory": None, "device": None, "lines": None},
+    assigns=["doc._.frames", "doc._.notices"],
+)
 def make_component(
-    nlp: Language, name: str, model: str | None, memory: bool | None, device: str | None
+    nlp: Language, name: str, model: str | None, memory: bool | None, device: str | None, lines: bool | None
 ) -> SemanticRoles:
-    return SemanticRoles(model, memory, device)
+    return SemanticRoles(model, memory, device, lines)

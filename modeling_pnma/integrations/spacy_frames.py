@@ -1,4 +1,4 @@
-"""The extension `doc._.frames`.
+"""The extensions `doc._.frames` and `doc._.notices`.
 
 spaCy drops a Doc's own extensions when it joins or cuts Docs, but keeps those of tokens. So each frame is stored on its
 predicate's token, as plain data whose positions count characters from that token.
@@ -8,11 +8,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 
 FrameDict = dict[str, Any]
 
 _STORED = "pnma_frame"
+_STORED_NOTICE = "pnma_notice"
 # Where release 0.1 kept a Doc's frames, which serialised Docs still hold.
 _EARLIER_KEY = ("._.", "frames", None, None)
 
@@ -38,9 +39,25 @@ def store_frame(doc: Doc, frame: FrameDict) -> None:
     token._.set(_STORED, moved_frame(frame, lambda position: doc[position].idx - token.idx, -token.idx))
 
 
-def _stored(doc: Doc) -> list[tuple[Any, ...]]:
-    """The keys of the Doc's frames in `user_data`, in order. Each has its token's first character third."""
-    return sorted(key for key in doc.user_data if isinstance(key, tuple) and key[:2] == ("._.", _STORED))
+def store_notice(sentence: Span, notice: str) -> None:
+    """Notes why a sentence has no frames."""
+    sentence[0]._.set(_STORED_NOTICE, {"text": sentence.text, "notice": notice})
+
+
+def clear_results(doc: Doc) -> None:
+    """Removes the frames and notices of an earlier run."""
+    _set_frames(doc, [])
+    for key in _stored(doc, _STORED_NOTICE):
+        del doc.user_data[key]
+
+
+def _get_notices(doc: Doc) -> list[dict[str, Any]]:
+    return [{"start": key[2]} | doc.user_data[key] for key in _stored(doc, _STORED_NOTICE)]
+
+
+def _stored(doc: Doc, name: str = _STORED) -> list[tuple[Any, ...]]:
+    """The keys of the Doc's frames or notices in `user_data`, in order. Each has its token's first character third."""
+    return sorted(key for key in doc.user_data if isinstance(key, tuple) and key[:2] == ("._.", name))
 
 
 def _get_frames(doc: Doc) -> list[FrameDict]:
@@ -69,6 +86,8 @@ def _set_frames(doc: Doc, frames: list[FrameDict]) -> None:
 
 
 def register_extensions() -> None:
-    """Makes `doc._.frames` available in this process."""
+    """Makes the extensions available in this process."""
     Token.set_extension(_STORED, default=None, force=True)
+    Token.set_extension(_STORED_NOTICE, default=None, force=True)
+    Doc.set_extension("notices", getter=_get_notices, force=True)
     Doc.set_extension("frames", getter=_get_frames, setter=_set_frames, force=True)

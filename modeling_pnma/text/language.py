@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 # A shorter list says too little about a language to tell it from its neighbours.
 _LEAST_FUNCTION_WORDS = 100
@@ -36,16 +37,15 @@ _EAST_ASIAN = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "ID
 def foreign_sentences(paragraph: Sequence[str], language: str) -> list[bool]:
     """For each sentence of a paragraph, whether it is clearly not in `language`.
 
-    A sentence with too little evidence of its own is foreign if the paragraph as a whole is, unless it has more of
-    the model's function words than of any other language's.
+    In a paragraph that is foreign as a whole, one sign of that language is enough for a sentence.
     """
     profile = language_profile(language)
     counted = [_counted_words(sentence) for sentence in paragraph]
     foreign = [profile.is_foreign(words) for words in counted]
-    if len(paragraph) > 1:
-        is_own = [profile.is_own(words) for words in counted]
-        if 4 * sum(is_own) < len(paragraph) and profile.is_foreign([word for words in counted for word in words]):
-            return [alone or not own for alone, own in zip(foreign, is_own, strict=True)]
+    whole = [word for words in counted for word in words]
+    if len(paragraph) > 1 and profile.is_foreign(whole):
+        other = profile.evidence(whole).language
+        return [alone or profile.leans_to(other, words) for alone, words in zip(foreign, counted, strict=True)]
     return foreign
 
 
@@ -54,6 +54,14 @@ def is_corpus_in(sentences: Sequence[str], language: str) -> bool:
     profile = language_profile(language)
     counted = [_counted_words(sentence) for sentence in sentences]
     return any(map(profile.is_own, counted)) and 100 * sum(map(profile.is_foreign, counted)) <= len(counted)
+
+
+class LanguageEvidence(NamedTuple):
+    """Another language, the weight of its function words, and the number of the model's that it does not share."""
+
+    language: str | None
+    other: float
+    own: int
 
 
 class LanguageProfile:
@@ -81,7 +89,7 @@ class LanguageProfile:
             return False
         if self.script == "CJK" and _letters_by_script(words)["CJK"]:
             return False  # Without spaces, its own function words cannot be seen.
-        other, own = self._evidence(words)
+        _, other, own = self.evidence(words)
         # Only for English is it known which of its ordinary words are function words elsewhere.
         return other >= (2 if self.is_english else 3) and other > 3 * own and 10 * other >= len(set(words))
 
@@ -91,11 +99,19 @@ class LanguageProfile:
             return _letters_by_script(words)["CJK"] > 0
         if self.own.isdisjoint(words):
             return False
-        other, own = self._evidence(words)
+        _, other, own = self.evidence(words)
         return own > other
 
-    def _evidence(self, words: list[str]) -> tuple[float, float]:
-        """The weight of the best other language's function words, and that of the model's which it does not share."""
+    def leans_to(self, language: str | None, words: list[str]) -> bool:
+        """Whether the words have a sign of another language, and no function word that only the model's has."""
+        if self.script == "CJK" and self.is_own(words):
+            return False
+        shared = {word for word in words if language in self.languages.get(word, ())}
+        accented = self.is_english and not "".join(words).isascii()
+        return self.own.intersection(words) <= shared and bool(accented or shared - self.own - self.homographs)
+
+    def evidence(self, words: list[str]) -> LanguageEvidence:
+        """Weighs the function words of the other language that fits best against those of the model's."""
         distinct = set(words)
         weights: dict[str, float] = defaultdict(float)
         for word in distinct - self.own:
@@ -103,11 +119,9 @@ class LanguageProfile:
                 weights[language] += 1 if word in self.telling else 0.5
         best = max(sorted(weights), key=weights.__getitem__, default=None)
         own = sum(best not in self.languages.get(word, ()) for word in distinct & self.own)
-        if best is None:
-            return 0, own
         # English has accents in a few loan words only.
         accented = self.is_english and sum(not word.isascii() for word in distinct - self.own - self.telling)
-        return weights[best] + accented / 2, own
+        return LanguageEvidence(best, weights[best] + accented / 2 if best else 0, own)
 
     def _is_other_script(self, words: list[str]) -> bool:
         text = "".join(words)

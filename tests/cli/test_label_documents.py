@@ -104,3 +104,15 @@ def test_a_long_column_is_not_held_once_for_each_sentence(label, tmp_path):
     finally:
         tracemalloc.stop()
     assert peak < (tmp_path / "out.jsonl").stat().st_size / 4 > 5_000_000
+
+
+def test_another_language_is_reported_record_by_record(label, tmp_path):
+    (tmp_path / "in.csv").write_text(f"id,text\n1,Kim sold bread.\n2,{GERMAN} {GERMAN}\n3,{GERMAN}\n")
+    messages = label("in.csv", "--output", "out.jsonl").err.splitlines()
+    assert [line[:30] for line in messages] == [
+        *("pnma: in.csv:3: not in the mod", "pnma: in.csv:4: not in the mod", "pnma: 3 of 4 sentences are not")
+    ]
+    found = objects((tmp_path / "out.jsonl").read_text())
+    assert [(bool(o["notice"]), o["coverage"]) for o in found] == [(False, "full"), *[(True, "none")] * 3]
+    assert "not in the model's language" in label(GERMAN).out
+    assert not any(o["notice"] for o in objects(label("in.csv", "--any-language", "--to", "jsonl").out))

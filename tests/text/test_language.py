@@ -46,7 +46,8 @@ def test_terse_english_is_kept(text):
 
 def test_sentences_are_judged_one_by_one_and_short_ones_by_their_paragraph():
     assert flags(f"{SAMPLES['en']} {SAMPLES['de']} Prices rose.") == [False, True, False]
-    assert flags(f"{SAMPLES['de']} Schade! {SAMPLES['de']}") == [True, True, True]
+    assert flags(f"{SAMPLES['de']} Nie wieder! {SAMPLES['de']}") == [True, True, True]
+    assert flags(f"{SAMPLES['de']} Prices rose. Men die. {SAMPLES['de']}") == [True, False, False, True]
     assert (
         flags(f"{SAMPLES['de']}\n\nPrices rose.") == flags(f"{SAMPLES['de']}\nprices rose", lines=True) == [True, False]
     )
