@@ -33,7 +33,7 @@ def test_labelling_shows_the_lstm_few_shapes_and_gives_the_same_states():
         expected = lstm.cell(inputs)[0]
         with torch.no_grad(), lstm.cell.register_forward_pre_hook(lambda _, given: shapes.add(given[0].shape)):
             torch.testing.assert_close(lstm._run(inputs), expected)
-    assert len(shapes) < 20
+    assert {size for shape in shapes for size in shape[:2]} == {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64}
 
 
 def test_the_bilstm_equals_torchs(batch):
