@@ -21,6 +21,9 @@ from ..errors import PnmaError
 
 Result = TypeVar("Result")
 
+# Enough for all layers of one training step to share their kernels.
+_CACHED_KERNELS = 64
+
 
 def mixed_precision(wanted: str, on_gpu: bool) -> str:
     if wanted == "bf16" and not on_gpu and not has_bf16(torch.device("cpu")):
@@ -42,6 +45,10 @@ def uses_gpu() -> bool:
 
 def start_accelerator(precision: str, trackers: list[str], logs: Path) -> Accelerator:
     on_gpu = uses_gpu()
+    if not on_gpu:
+        # oneDNN compiles a kernel for each new shape and keeps the last 1,024, half a megabyte each. Every step brings
+        # new shapes, and the kernels then lie scattered among freed activations, which makes the heap grow.
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(_CACHED_KERNELS))
     group = InitProcessGroupKwargs(timeout=timedelta(hours=2))
     # A batch without predicates leaves the stack unused.
     parallel = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
