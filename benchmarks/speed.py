@@ -77,18 +77,20 @@ def baselines(model: PnmaModel, precision: Precision) -> dict[str, Call]:
 def on_text(model: PnmaModel, scratch: Path) -> dict[str, Call]:
     """Start-up aside: every interface gets the model that is already loaded."""
 
-    def command(sentences: list[Sentence]) -> None:
+    def command(output: str, format: str, sentences: list[Sentence]) -> None:
         (scratch / "input.txt").write_text(text_of(sentences), encoding="utf-8")
         with patch("modeling_pnma.cli.label.load_model", return_value=model):
-            pnma(["label", "--input", str(scratch / "input.txt"), "--output", str(scratch / "output.jsonl")])
+            pnma(["label", "--input", str(scratch / "input.txt"), "--to", format, "--output", str(scratch / output)])
 
     labeller, nlp = SemanticRolePipeline(model, device=model.device), spacy.blank("en")
     nlp.add_pipe("pnma").model = model
     return {
         "label": lambda sentences: model.label(text_of(sentences)),
+        "events": lambda sentences: model.events([text_of([sentence]) for sentence in sentences]),
         "pipeline": lambda sentences: labeller([text_of([sentence]) for sentence in sentences]),
         "spaCy": lambda sentences: list(nlp.pipe(text_of([sentence]) for sentence in sentences)),
-        "pnma label": command,
+        "pnma label": partial(command, "output.jsonl", "jsonl"),
+        "pnma label --to events": partial(command, "output.parquet", "events"),
     }
 
 

@@ -94,7 +94,7 @@ def _verb_evidence(words: list[str], frame: Frame, parts: set[str]) -> int:
     core = [argument for argument in frame.arguments if NUMBERED_ROLE.fullmatch(argument.role)]
     following = [words[a.words[0]] for a in core if a.words[0] > at]
     preceding = [a for a in core if a.words[1] <= at]
-    is_participle = word.endswith(("ing", "ed", "en"))
+    is_participle = word.endswith("ing") or (word != lexicon_key(frame.lemma or word) and word.endswith(tuple("dnt")))
     after_be = before in _FORMS_OF_BE or (earlier in _FORMS_OF_BE and before not in _BEFORE_NOUNS)
     signs = [
         (-6, before in _BEFORE_NOUNS),

@@ -21,7 +21,13 @@ def texts_and_columns(data: Any, field: str, taken: Container[str]) -> tuple[lis
     elif hasattr(data, "to_pandas"):
         data = data.to_pandas()
     elif not isinstance(data, pandas.DataFrame):
-        data = pandas.DataFrame(_columns_of(data, field), dtype=object).infer_objects()
+        # With a gap, whole numbers would become floats, and long ids would lose digits.
+        data = pandas.DataFrame(
+            {
+                name: pandas.Series(values, dtype=object if {int, type(None)} <= set(map(type, values)) else None)
+                for name, values in _columns_of(data, field).items()
+            }
+        )
     if not data.columns.is_unique:
         raise PnmaError(f"two columns are named {data.columns[data.columns.duplicated()][0]!r}; rename one")
     if field not in data.columns:

@@ -51,6 +51,9 @@ function update() {
   const pattern = chosen ? ` with ${Object.entries(chosen.dataset).map(pair => pair.join(" ")).join(", ")}` : "";
   status.value = active ? `${shown.toLocaleString("en")} of ${all}${pattern}` : all;
   reset.hidden = !active;
+  // From far down the page, go back to the first match.
+  const hiddenAbove = filter.offsetHeight - document.querySelector("main").getBoundingClientRect().top;
+  if (active && hiddenAbove > 0) scrollBy(0, -hiddenAbove);
 }
 
 function choose(button) {
