@@ -73,9 +73,9 @@ def test_a_killed_run_ends_with_the_weights_of_an_unbroken_one(command, tmp_path
     output = tmp_path / "killed"
     arguments = [*command, "--checkpoint-seconds", 0, "--output", output]
     # While caching, among the steps (where most of the time goes to writing the state), and while saving the model.
-    for sign, delay in [("cache", 0), ("run-*/state.pt", 0.1), ("model", 0)]:
+    for sign, delay in [(".in-progress/cache", 0), (".in-progress/run-*/state.pt", 0.1), (".pnma/draft", 0)]:
         process = start(*arguments)
-        while process.poll() is None and not any((output / ".in-progress").glob(sign)):
+        while process.poll() is None and not any(output.glob(sign)):
             time.sleep(0.001)
         time.sleep(delay)
         process.kill()
