@@ -26,9 +26,13 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
 def add_labelling_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_arguments(parser)
     add_memory_argument(parser)
+    add_precision_argument(parser)
+    parser.add_argument("--find-predicates", action="store_true", help="find them even where the input marks them")
+
+
+def add_precision_argument(parser: argparse.ArgumentParser) -> None:
     summary = "how the encoder runs (default: auto, what is fast on this hardware)"
     parser.add_argument("--precision", choices=["auto", "fp32", "bf16", "int8"], help=summary)
-    parser.add_argument("--find-predicates", action="store_true", help="find them even where the input marks them")
 
 
 def add_memory_argument(parser: argparse.ArgumentParser) -> None:

@@ -1,7 +1,7 @@
 """Listing a corpus's frames by doubt, with what the model nearly said."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -71,19 +71,23 @@ def frame_line(sentence: Sentence, frame: Frame | None, predicate: int, language
     return bracket_lines(one_frame(sentence, frame, predicate), language)[0]
 
 
+def most_doubtful(doubts: Iterable[Doubt], limit: int | None) -> list[Doubt]:
+    """The first `limit` by falling doubt. A frame of a repeated sentence comes once."""
+    distinct: dict[tuple[tuple[str, ...], int], Doubt] = {}
+    for doubt in doubts:
+        distinct.setdefault((tuple(doubt.sentence.words), doubt.predicate), doubt)
+    return [distinct[key] for key in sorted(distinct, key=lambda key: (-distinct[key].doubt, key))[:limit]]
+
+
 class Reviewer:
     """Watches the passes of a labelling run, and keeps the most doubtful frames."""
 
     def __init__(self, model: PnmaNetwork, limit: int | None, use_memory: bool, use_lessons: bool) -> None:
         self._model, self._limit, self._use_memory, self._use_lessons = model, limit, use_memory, use_lessons
-        self._kept: dict[tuple[tuple[str, ...], int], Doubt] = {}
+        self._kept: list[Doubt] = []
 
     def most_doubtful(self) -> list[Doubt]:
-        return [doubt for _, doubt in self._ranked()]
-
-    def _ranked(self) -> list[tuple[Any, Doubt]]:
-        count = len(self._kept) if self._limit is None else self._limit
-        return heapq.nsmallest(count, self._kept.items(), key=lambda item: (-item[1].doubt, item[0]))
+        return most_doubtful(self._kept, self._limit)
 
     @torch.no_grad()
     def watch(self, sentences: Sequence[Sentence], given: Sequence[Sequence[int] | None], output: PnmaOutput) -> None:
@@ -91,9 +95,9 @@ class Reviewer:
         doubts = [doubt for scores in output.scores or () for doubt in self._frames(sentences, scores)]
         for doubt in [*doubts, *self._near_predicates(sentences, given, output)]:
             if not (self._use_lessons and self._model.lessons.dictates(doubt.sentence, doubt.predicate)):
-                self._kept.setdefault((tuple(doubt.sentence.words), doubt.predicate), doubt)
+                self._kept.append(doubt)
         if self._limit is not None and len(self._kept) > 2 * self._limit:
-            self._kept = dict(self._ranked())
+            self._kept = self.most_doubtful()
 
     def _frames(self, sentences: Sequence[Sentence], scores: RoleScores) -> Iterator[Doubt]:
         """An argument is wrong with 1 minus its probability, and every other span is missing with its own."""
