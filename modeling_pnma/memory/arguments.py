@@ -132,6 +132,9 @@ class ArgumentMemory(TrainedMemory):
         )
         # A lemma's entries have only as much to say as they have support; the rest is spread evenly.
         of_lemma = of_lemma + (1 - of_lemma.sum(1, keepdim=True)).clamp(min=1e-3) / 8
+        # The keys have not learnt a role that came later, so the votes must not count against it.
+        for shares in (of_lemma, of_any) if self.store.later_tags else ():
+            shares[:, self.store.later_tags] = shares.amax(1, keepdim=True)
         is_argument = scores.logsumexp(1).clamp(max=-1e-6)
         closeness = votes.similarities.amax(1)
         for_roles = [scores, of_lemma.log(), (of_any + _LEAST_SHARE).log()]

@@ -10,6 +10,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
+from ..correcting.teaching import refresh_lessons
 from ..frames import Frame
 from ..labelling import LayerSource
 from ..memory.states import StateMemory
@@ -84,6 +85,7 @@ def fine_tune(run: Run, recipe: TrainRecipe) -> None:
         grow_lexicon(model, held_out)
         if model.memory is not None:
             add_entries(model, held_out, dev_layers)
+    refresh_lessons(model, own + splits.dev)
     if recipe.store_text or run.job.public_text:
         keep_texts(model, own + splits.dev * splits.is_held_out, run.job.public_text, run.job.credit)
     run.finish(run.updated_record("fine-tuning", record))
