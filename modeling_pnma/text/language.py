@@ -2,6 +2,8 @@
 
 The evidence is the sentence's script, and its function words as spaCy lists them for some 75 languages. A sentence is
 never suspected for lacking the model's function words, as headlines do: it must show those of another language.
+A model of character n-grams, py3langid, then confirms the suspicion or clears it. Without that package, only sentences
+with several such words are found.
 """
 
 import runpy
@@ -15,7 +17,9 @@ from typing import NamedTuple
 
 # A shorter list says too little about a language to tell it from its neighbours.
 _LEAST_FUNCTION_WORDS = 100
-# Words of English text that are function words elsewhere. Words of one or two letters are all treated like these.
+# The log-odds of spelling at which one function word is enough. Below it, terse English begins to be mistaken.
+_CLEAR_SPELLING = 30
+# English words and first names that are function words elsewhere. All words of one or two letters count as such.
 _ENGLISH_HOMOGRAPHS = """
     agar air akin alas ale alt amen ant ante anterior anti ass ate aura bag bald bar bare bat bent bet bile bin bio
     bland bra bum cam car care cat cent certain choir circa cite com come comment con conform cum deem del den dens der
@@ -29,6 +33,7 @@ _ENGLISH_HOMOGRAPHS = """
     san sang sap save sea sedan seize sense sent sex shin sic sin sine slab sob solo son sons soy spate state stop
     store sub sue suit sum sup super tack tag tale tame tan tap taps tarp tau tempo tenant tend tens tie ties till tin
     toe toil ton tone tons total tout trans tyre vain vale van vet viii visa visas volt von want war wart wat zero
+    ali ami ana ann bella ben dan han ivan jan kim mia sal sam sid tim tom wil wong
 """
 _AROUND_WORDS = "\"'()[]*_-.,;:!?¿¡«»‘’“”„…–—「」『』（）《》0123456789"
 _EAST_ASIAN = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "IDEOGRAPHIC"}
@@ -40,20 +45,21 @@ def foreign_sentences(paragraph: Sequence[str], language: str) -> list[bool]:
     In a paragraph that is foreign as a whole, one sign of that language is enough for a sentence.
     """
     profile = language_profile(language)
-    counted = [_counted_words(sentence) for sentence in paragraph]
-    foreign = [profile.is_foreign(words) for words in counted]
-    whole = [word for words in counted for word in words]
-    if len(paragraph) > 1 and profile.is_foreign(whole):
-        other = profile.evidence(whole).language
-        return [alone or profile.leans_to(other, words) for alone, words in zip(foreign, counted, strict=True)]
+    foreign = list(map(profile.is_foreign, paragraph))
+    if any(foreign) and not all(foreign) and profile.is_foreign(whole := " ".join(paragraph)):
+        other = profile.evidence(_counted_words(whole)).language
+        return [
+            alone or profile.leans_to(other, _counted_words(sentence))
+            for alone, sentence in zip(foreign, paragraph, strict=True)
+        ]
     return foreign
 
 
 def is_corpus_in(sentences: Sequence[str], language: str) -> bool:
     """Whether a corpus shows that it is in `language`, and at most one sentence in a hundred is clearly not."""
     profile = language_profile(language)
-    counted = [_counted_words(sentence) for sentence in sentences]
-    return any(map(profile.is_own, counted)) and 100 * sum(map(profile.is_foreign, counted)) <= len(counted)
+    shows_it = any(profile.is_own(_counted_words(sentence)) for sentence in sentences)
+    return shows_it and 100 * sum(map(profile.is_foreign, sentences)) <= len(sentences)
 
 
 class LanguageEvidence(NamedTuple):
@@ -71,7 +77,7 @@ class LanguageProfile:
         self.own = lists.get(language, set())
         letters = Counter(_script_of(letter) for word in self.own for letter in word if letter.isalpha())
         self.script = letters.most_common(1)[0][0] if letters else None
-        self.is_english = language == "en"
+        self.language, self.is_english = language, language == "en"
         self.homographs = set(_ENGLISH_HOMOGRAPHS.split()) if self.is_english else set()
         # For each function word, the other languages that have it.
         self.languages: dict[str, list[str]] = defaultdict(list)
@@ -79,19 +85,29 @@ class LanguageProfile:
             if other != language and len(self.own) >= _LEAST_FUNCTION_WORDS:
                 for word in words:
                     self.languages[word].append(other)
-        self.telling = {word for word in self.languages if len(word) > 2} - self.own - self.homographs
+        self.elsewhere = set(self.languages) - self.own
+        self.telling = {word for word in self.elsewhere if len(word) > 2} - self.homographs
 
-    def is_foreign(self, words: list[str]) -> bool:
-        """Whether the words are in another script, or hold clearly more function words of one other language."""
+    def is_foreign(self, sentence: str) -> bool:
+        """Whether a sentence is in another script, or has the function words and the spelling of another language."""
+        words = _counted_words(sentence)
         if self._is_other_script(words):
             return True
-        if self.telling.isdisjoint(words):
+        if self.elsewhere.isdisjoint(words):
             return False
         if self.script == "CJK" and _letters_by_script(words)["CJK"]:
             return False  # Without spaces, its own function words cannot be seen.
         _, other, own = self.evidence(words)
         # Only for English is it known which of its ordinary words are function words elsewhere.
-        return other >= (2 if self.is_english else 3) and other > 3 * own and 10 * other >= len(set(words))
+        is_many = other >= (2 if self.is_english else 3) and other > 3 * own and 10 * other >= len(set(words))
+        is_clear = is_many and not self.telling.isdisjoint(words)
+        if not is_clear and (own or len(words) < 3):
+            return False
+        if (spelling := _spelt_like(sentence, self.language)) is None:
+            return is_clear
+        language, margin = spelling
+        has_sign = any(language in self.languages[word] for word in self.elsewhere.intersection(words))
+        return margin > 0 if is_clear else margin > _CLEAR_SPELLING and has_sign
 
     def is_own(self, words: list[str]) -> bool:
         """Whether the function words speak for the model's language, however faintly."""
@@ -151,6 +167,17 @@ def _function_words() -> dict[str, set[str]]:
         file.parent.name: {word.lower() for word in runpy.run_path(str(file))["STOP_WORDS"] if not word.isdigit()}
         for file in files
     }
+
+
+def _spelt_like(text: str, own: str) -> tuple[str, float] | None:
+    """The likeliest language by character n-grams and its log-odds against `own`, or None if nothing can tell."""
+    try:
+        import py3langid
+    except ImportError:
+        return None
+    scores = dict(py3langid.rank(text.encode(errors="ignore").decode()))
+    best = max(scores, key=scores.__getitem__)
+    return (best, scores[best] - scores[own]) if own in scores else None
 
 
 def _counted_words(sentence: str) -> list[str]:

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from modeling_pnma.text.splitting import Splitter
@@ -27,6 +29,7 @@ def test_only_the_models_language_passes(language):
     [
         "kids dance",
         "men die",
+        "Ben met van driver",
         "war hero met mayor, son sang",
         "man bites dog",
         "UN, EU SAY DAS PLAN FAILS",
@@ -51,6 +54,18 @@ def test_sentences_are_judged_one_by_one_and_short_ones_by_their_paragraph():
     assert (
         flags(f"{SAMPLES['de']}\n\nPrices rose.") == flags(f"{SAMPLES['de']}\nprices rose", lines=True) == [True, False]
     )
+
+
+@pytest.mark.parametrize(
+    "text", ["Die Regierung hat am Freitag neue Gesetze beschlossen.", "Hallitus päätti uusista veroista ja tuista."]
+)
+def test_spelling_decides_where_function_words_are_few(text):
+    assert flags(text) == [True]
+
+
+def test_function_words_alone_find_the_clear_cases(monkeypatch):
+    monkeypatch.setitem(sys.modules, "py3langid", None)
+    assert [code for code, text in SAMPLES.items() if flags(text) == [False]] == ["en"]
 
 
 def test_without_evidence_or_the_wish_nothing_is_checked():
