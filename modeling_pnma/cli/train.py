@@ -3,13 +3,12 @@
 import argparse
 
 from ..training.recipe import TrainRecipe, add_flags, given_flags
-from .phases import add_job_arguments, job_from
+from .phases import add_dependencies_argument, add_job_arguments, job_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_job_arguments(parser, "development data; with --start-from, a tenth of --train is held out if it is left out")
-    summary = "CoNLL-U or CoNLL-2009 files with the sentences' trees, from which the model learns head words"
-    parser.add_argument("--dependencies", nargs="+", default=[], metavar="FILE", help=summary)
+    add_dependencies_argument(parser)
     add_flags(parser, TrainRecipe)
 
 

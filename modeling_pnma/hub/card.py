@@ -13,6 +13,7 @@ from .export import HUB_TASK
 from .seals import has_seal, is_as_generated, sealed
 
 _OUR_TAG = re.compile(r"\A---\s.*?^- pnma\s.*?^---", re.DOTALL | re.MULTILINE)
+_FORMS_CREDIT = "Inflected forms from LemmInflect, after the NLM's SPECIALIST Lexicon; MIT, (C) 2019 Brad Jascob"
 _CARD_TEMPLATE = """\
 ---
 {{ card_data }}
@@ -73,6 +74,10 @@ After these figures were measured, the model was fine-tuned on {{ number(update.
 That took its F1 on {{ number(update.score.sentences) }} held-out sentences from \
 {{ "%.2f to %.2f" | format(update.score_before.f1, update.score.f1) }}.
 {% endif -%}
+{% elif update.kind == "refit" -%}
+After these figures were measured, `pnma refit` trained the model again on {{ update.train | join(", ") }}, \
+but not its roles. Its development F1 was {% for name, f1 in update.figures.items() %}{{ f1 }} for {{ name }}\
+{{ "." if loop.last else ", " }}{% endfor %}
 {% else -%}
 After these figures were measured, {{ number(update.entries) }} entries from {{ update.train | join(", ") }} joined \
 the memory.
@@ -139,7 +144,9 @@ def model_card(model: PnmaNetwork, repo_id: str | None = None, with_code: bool =
         phases=phases,
         last=last,
         scores=last and _card_scores(last),
-        credits=dict.fromkeys((credits | public).values()),
+        credits=dict.fromkeys(
+            [*(credits | public).values(), *[_FORMS_CREDIT] * bool(model.vocabulary.lexicon.paradigms)]
+        ),
         updates=updates,
         public=list(public),
         recipe=yaml.safe_dump({name: phase["recipe"] for name, phase in phases.items()}, sort_keys=False),

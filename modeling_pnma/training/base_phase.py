@@ -18,7 +18,6 @@ from .batches import SentenceBatches
 from .calibration import calibrate_model
 from .dependencies import prepare_head_words
 from .earlier_model import choose_trained_parts, load_earlier_model, was_trained_on
-from .english_forms import FORMS_CREDIT
 from .evaluation import dev_score
 from .features import encoder_features
 from .fine_tuning import fine_tune
@@ -54,6 +53,7 @@ def run_base_phase(job: Job, settings: dict[str, Any]) -> None:
         model = new_model(recipe, splits)
     else:
         raise PnmaError("a new model needs --dev, which chooses the best epoch; only --start-from can do without")
+    prepare_head_words(model, splits, job.dependencies)
     Run(job, recipe, splits, model).carry_out(partial(_train_base, recipe=recipe, adapt_settings=sections.get("adapt")))
 
 
@@ -64,6 +64,7 @@ def _start_fine_tuning(job: Job, recipe: TrainRecipe, splits: Splits, model: Pnm
     if not splits.dev:
         lexicon = model.vocabulary.lexicon
         splits = splits.with_held_out(recipe.seed, {*model.config.roles, *lexicon.lemmas, *lexicon.descriptions})
+    prepare_head_words(model, splits, job.dependencies)
     Run(job, recipe, splits, model).carry_out(partial(fine_tune, recipe=recipe))
 
 
@@ -84,8 +85,6 @@ def _train_base(run: Run, recipe: TrainRecipe, adapt_settings: dict[str, Any] | 
     # Without the predicate finder, a sentence with no frame has nothing to teach.
     own = [sentence for sentence in splits.train if sentence.frames or model.predicate_finder is not None]
     sentences = own + splits.extra
-    if note := prepare_head_words(model, sentences, splits.dev, run.job.dependencies):
-        say(run.accelerator, note)
     train_layers, dev_layers = (encoder_features(run, recipe, part) for part in (sentences, splits.dev))
     if model.embedder.encoder is not None and recipe.standardise and not recipe.start_from:
         _measure_layers(model, own, train_layers)
@@ -107,8 +106,6 @@ def _train_base(run: Run, recipe: TrainRecipe, adapt_settings: dict[str, Any] | 
         )
         record = run.learn(phase)
     record["credits"] |= model.record.get("train", {}).get("credits", {})
-    if model.vocabulary.lexicon.paradigms:
-        record["credits"]["lemminflect"] = FORMS_CREDIT
     if recipe.calibrate:
         calibrate_model(run, dev_layers)
     result = dev_score(run, dev_layers)

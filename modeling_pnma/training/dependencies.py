@@ -12,6 +12,7 @@ from ..errors import PnmaError
 from ..network import PnmaNetwork
 from ..records import Sentence
 from ..roles.head_words import HeadWordScorer, shows_head_word
+from .splits import Splits
 
 _HEAD_WORD_SIZE = 64
 # Universal Dependencies' relations of function words, and CoNLL-2009's of punctuation.
@@ -88,14 +89,16 @@ def mark_heads(sentences: Iterable[Sentence], trees: dict[tuple[str, ...], Tree]
     return len(matched)
 
 
-def prepare_head_words(
-    model: PnmaNetwork, train: Sequence[Sentence], dev: Sequence[Sentence], dependencies: Sequence[str]
-) -> str:
-    """Marks gold heads, and gives the model a scorer if there are any to learn from. Returns a line for the user."""
+def prepare_head_words(model: PnmaNetwork, splits: Splits, dependencies: Sequence[str]) -> None:
+    """Marks gold heads, and gives the model a scorer if there are any to learn from.
+
+    Call it before making the `Run`, whose fingerprint must cover both.
+    """
+    train = splits.train + splits.extra
     trees = read_trees(dependencies)
     if not mark_heads(train, trees) and trees:
         raise PnmaError(f"{', '.join(dependencies)}: no sentence has the same words as a training sentence")
-    mark_heads(dev, trees)
+    mark_heads(splits.dev, trees)
     count = sum(shows_head_word(a) for sentence in train for frame in sentence.frames for a in frame.arguments)
     if count and model.head_word_scorer is None:
         model.config.head_word_size = _HEAD_WORD_SIZE
@@ -106,4 +109,5 @@ def prepare_head_words(
     if model.head_word_scorer is not None:
         # With nothing to learn from, weight decay alone must not wear it down.
         model.head_word_scorer.requires_grad_(count > 0)
-    return f"{count:,} training arguments of several words have a head word" if count or trees else ""
+    if count or trees:
+        splits.notes.append(f"{count:,} training arguments of several words have a head word")

@@ -10,8 +10,6 @@ from importlib.metadata import distribution
 
 from ..predicates.inflections import BASE_FORM, ING_FORM, PAST_FORM, PLURAL_FORM, THIRD_PERSON_FORM, paradigm_of
 
-FORMS_CREDIT = "Inflected forms from LemmInflect, by Brad Jascob (MIT), after the NLM's SPECIALIST Lexicon"
-
 # The package has no call that lists its words, and importing it would add extensions to spaCy's tokens.
 _TABLE = "lemminflect/resources/infl_lu.csv.gz"
 _COLUMNS = {"verb": (PAST_FORM, PAST_FORM, ING_FORM, THIRD_PERSON_FORM), "noun": (PLURAL_FORM,)}

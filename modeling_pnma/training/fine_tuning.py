@@ -20,7 +20,6 @@ from ..records import Sentence
 from ..roles.scores import RoleScores
 from .batches import SentenceBatches
 from .calibration import calibrate_model
-from .dependencies import prepare_head_words
 from .evaluation import ARGUMENTS_TO_CHOOSE, dev_score
 from .features import encoder_features
 from .loop import Phase
@@ -50,8 +49,6 @@ def fine_tune(run: Run, recipe: TrainRecipe) -> None:
     stored = stored_sentences(model, len(own), own + splits.dev, recipe.seed) if recipe.replay else []
     layers, dev_layers = (encoder_features(run, recipe, sentences) for sentences in (own + stored, splits.dev))
     before = dev_score(run, dev_layers, model.uses_memory())
-    if note := prepare_head_words(model, own, splits.dev, run.job.dependencies):
-        say(run.accelerator, note)
     training = _FineTuning(run, recipe, own, stored, layers)
 
     _freeze_what_others_read(model, recipe)

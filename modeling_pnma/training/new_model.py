@@ -18,7 +18,7 @@ from ..model import PnmaModel
 from ..predicates.vocabulary import Vocabulary
 from ..text.language import is_corpus_in
 from .elmo_weights import read_elmo
-from .recipe import TrainRecipe
+from .recipe import RefitRecipe, TrainRecipe
 from .splits import Splits
 from .vocabularies import build_lexicon, frequent_keys
 from .word_vectors import read_word_vectors
@@ -67,7 +67,7 @@ def new_model(recipe: TrainRecipe, splits: Splits) -> PnmaModel:
     return model
 
 
-def frame_rolesets(recipe: TrainRecipe, splits: Splits) -> list[Roleset]:
+def frame_rolesets(recipe: TrainRecipe | RefitRecipe, splits: Splits) -> list[Roleset]:
     """The rolesets of the recipe's frame files, without those examples that are development sentences."""
     rolesets = list(read_frame_files(recipe.frames).values()) if recipe.frames else []
     held_out = {tuple(sentence.words) for sentence in splits.dev}

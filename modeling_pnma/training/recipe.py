@@ -82,13 +82,24 @@ class AdaptRecipe(Schedule):
 # The defaults that differ when a trained model learns from other data (benchmarks/fine_tuning.py).
 FINE_TUNING = {"epochs": 6, "learning_rate": 2e-4, "weight_decay": 0.0, "batch_size": 500, "embedding_dropout": 0.5}
 
-Recipe = TypeVar("Recipe", TrainRecipe, AdaptRecipe)
+
+@dataclass(kw_only=True)
+class RefitRecipe(Schedule):
+    """The settings for training a finished model's predicate finder and head word scorer again."""
+
+    epochs: int = setting(3, "passes over the corpus; 0 chooses by the corpus's size")
+    learning_rate: float = setting(3e-4, "the predicate finder's peak learning rate")
+    extra_parts: int = setting(3, "each epoch takes one of so many parts of the extra sentences", least=1)
+    frames: str = setting("", "folder of PropBank frame files, whose rolesets join the model's")
+
+
+Recipe = TypeVar("Recipe", TrainRecipe, AdaptRecipe, RefitRecipe)
 Sections = dict[str, dict[str, Any]]
-_PHASES: dict[str, Any] = {"train": TrainRecipe, "adapt": AdaptRecipe}
+_PHASES: dict[str, Any] = {"train": TrainRecipe, "adapt": AdaptRecipe, "refit": RefitRecipe}
 
 
 def read_recipe(path: Path, extending: tuple[Path, ...] = ()) -> Sections:
-    """The file's `train` and `adapt` sections, over those of the files that it `extends`."""
+    """The file's `train`, `adapt` and `refit` sections, over those of the files that it `extends`."""
     if path.resolve() in extending:
         raise PnmaError(f"{path}: the recipe extends itself")
     try:
@@ -96,7 +107,7 @@ def read_recipe(path: Path, extending: tuple[Path, ...] = ()) -> Sections:
     except yaml.YAMLError as error:
         raise PnmaError(f"{path}: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict) or not content.keys() <= {"extends", *_PHASES}:
-        raise PnmaError(f"{path}: a recipe has only the keys extends, train and adapt")
+        raise PnmaError(f"{path}: a recipe has only the keys extends, train, adapt and refit")
     parents = content.get("extends", [])
     sections: Sections = {phase: {} for phase in _PHASES}
     for parent in parents if isinstance(parents, list) else [parents]:
@@ -108,7 +119,7 @@ def read_recipe(path: Path, extending: tuple[Path, ...] = ()) -> Sections:
             raise PnmaError(f"{path}: {phase} must hold lines of the form 'name: value'")
         for name, value in values.items():
             if name not in known:
-                raise PnmaError(f"{path}: {phase} has no setting {name!r}; {phase}.py --help lists them")
+                raise PnmaError(f"{path}: {phase} has no setting {name!r}; pnma {phase} --help lists them")
             sections[phase][name] = checked_setting(known[name], value, f"{path}: {name}")
     return sections
 

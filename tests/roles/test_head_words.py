@@ -6,6 +6,7 @@ import torch
 from modeling_pnma import Argument, Frame, PnmaError, Sentence, load
 from modeling_pnma.roles.head_words import HeadWordScorer, mark_head_words
 from modeling_pnma.training.dependencies import Tree, prepare_head_words, read_trees
+from modeling_pnma.training.splits import Splits
 
 WORDS = ["It", "was", "signed", "by", "both", "parties", ",", "I", "hear"]
 RELATIONS = ["nsubj:pass", "aux:pass", "root", "case", "det", "obl", "punct", "nsubj", "parataxis"]
@@ -41,11 +42,11 @@ def test_what_is_no_tree_is_refused_with_its_place(tmp_path, parents, cause):
 
 
 def test_dependencies_that_fit_no_sentence_are_refused(base, toy_files, tmp_path):
-    model, train = load(base, device="cpu"), [Sentence(["Kim", "left"], [Frame(1)])]
+    model, splits = load(base, device="cpu"), Splits.read([Sentence(["Kim", "left"], [Frame(1)])], (), (), None, None)
     with pytest.raises(PnmaError, match="no sentence has the same words"):
-        prepare_head_words(model, train, [], [conllu(tmp_path / "a.conllu")])
+        prepare_head_words(model, splits, [conllu(tmp_path / "a.conllu")])
     with pytest.raises(PnmaError, match="no sentence has dependencies"):
-        prepare_head_words(model, train, [], [str(toy_files["spans"][1])])
+        prepare_head_words(model, splits, [str(toy_files["spans"][1])])
 
 
 def test_a_head_lies_in_its_span_and_does_not_depend_on_the_batch():
