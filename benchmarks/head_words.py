@@ -9,9 +9,9 @@ import torch
 import modeling_pnma
 from dataset_scripts import read_sentences
 from dataset_scripts.scoring.counts import percent
+from dataset_scripts.trees import read_trees
 from modeling_pnma.labelling import embedding_batches
 from modeling_pnma.roles.head_words import mark_head_words
-from modeling_pnma.training.dependencies import read_trees
 
 
 @torch.no_grad()

@@ -3,9 +3,10 @@ import random
 import pytest
 import torch
 
+from dataset_scripts.trees import Tree, read_trees
 from modeling_pnma import Argument, Frame, PnmaError, Sentence, load
 from modeling_pnma.roles.head_words import HeadWordScorer, mark_head_words
-from modeling_pnma.training.dependencies import Tree, prepare_head_words, read_trees
+from modeling_pnma.training.dependencies import prepare_head_words
 from modeling_pnma.training.splits import Splits
 
 WORDS = ["It", "was", "signed", "by", "both", "parties", ",", "I", "hear"]
