@@ -97,7 +97,7 @@ class Embedder(nn.Module):
             table([key for sentence in sentences for key in table_keys(name, sentence)])
             for name, table in self.tables.items()
         ]
-        # The papers' tables learn from roles alone.
+        # The papers' tables and ELMo projection learn from roles alone.
         for_predicates = [vectors.detach() for vectors in for_roles]
         if self.encoder is not None:
             if layers is None and isinstance(self.encoder, TransformerEncoder):
@@ -106,5 +106,6 @@ class Embedder(nn.Module):
             else:
                 mixes = self.mix(self.layers(sentences) if layers is None else layers)
             for_roles.append(self.projection(mixes[0]))
-            for_predicates.append(self.projection(mixes[1]))
+            fixed = {name: weight.detach() for name, weight in self.projection.named_parameters()}
+            for_predicates.append(nn.functional.linear(mixes[1], **fixed) if fixed else mixes[1])
         return self.dropout(torch.cat(for_roles, 1)), self.dropout(torch.cat(for_predicates, 1))

@@ -6,6 +6,8 @@ train:
   pos_size: 32
   standardise: false
   embedding_dropout: 0
+  # The paper is given the predicates, and takes their senses from another system.
+  predicate_size: 0
   conditioning: indicator
   indicator_size: 16
   stack: bilstm

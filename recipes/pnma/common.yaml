@@ -1,6 +1,8 @@
 # What all rows of the PNMA paper share. Where it names three dropout rates, these are the middle ones.
 train:
   encoder_depth: 1
+  # The paper is given the predicates, and takes their senses from another system.
+  predicate_size: 0
   conditioning: indicator
   indicator_size: 50
   standardise: false

@@ -8,7 +8,9 @@ import torch
 from safetensors.torch import load, save
 from toy_elmo import OPTIONS, save_elmo
 
+from modeling_pnma import PnmaConfig, Sentence
 from modeling_pnma.embedding.elmo import Elmo
+from modeling_pnma.embedding.embedder import Embedder
 from modeling_pnma.errors import PnmaError
 from modeling_pnma.training.elmo_weights import read_elmo
 
@@ -102,3 +104,13 @@ def test_says_which_extra_to_install(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "h5py", None)
     with pytest.raises(PnmaError, match=r"pnma\[elmo\]"):
         read_elmo(folder)
+
+
+def test_the_predicate_loss_trains_nothing_that_the_roles_read(folder):
+    embedder = Embedder(PnmaConfig(elmo_size=5, word_size=3), loaded(folder), {"word": ["Kim"]}).eval()
+    for_roles, for_predicates = embedder([Sentence(["Kim", "sold", "bread"])])
+    torch.testing.assert_close(for_predicates, for_roles)  # the two mixes start alike
+    for_predicates.square().sum().backward()
+    gradients = {name: weight.grad for name, weight in embedder.named_parameters() if weight.grad is not None}
+    assert gradients.keys() == {"mix.logits", "mix.scale"}
+    assert all(not gradient[0].any() and gradient[1].any() for gradient in gradients.values())

@@ -46,6 +46,7 @@ def test_every_recipe_runs_both_phases(name, style, tmp_path, encoder, vectors):
     model, record = run_both_phases(tmp_path, style, "--recipe", RECIPES / name, "--stack-size", 16, *settings)
     assert record["train"]["history"][1]["loss"] < record["train"]["history"][0]["loss"]
     assert sections["adapt"].items() - {("epochs", 20)} <= record["adapt"]["recipe"].items()
+    assert (model.predicate_finder is None) == (Path(name).parent.name in ("pnma", "boundary"))
     gold = toy_corpus(5, 1, style)
     assert [s.predicates for s in model.label_sentences(gold, memory=True)] == [s.predicates for s in gold]
 
