@@ -2,14 +2,11 @@
 
 import argparse
 import sys
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dataset_scripts.inputs import find_sources, read_lines
-
+from ..documents import read_input
 from ..errors import PnmaError
-from ..text.splitting import split_lines
 from ..views.display import printable
 from .models import add_corpus_arguments, add_model_arguments, load_model, read_corpus
 from .taught_folder import taught_folder
@@ -52,8 +49,7 @@ def _change(arguments: argparse.Namespace) -> "PnmaModel":
         model.teach(annotated, store_text=arguments.store_text)
         folder.require_lessons_kept(model)
         if arguments.unlabelled:
-            sources = find_sources(arguments.unlabelled)
-            texts = chain.from_iterable(split_lines(read_lines(source), model.config.language) for source in sources)
+            texts = read_input(arguments.unlabelled, model.splitter())
             print(f"entries from unlabelled text: {model.add_unlabelled(texts):,}", file=sys.stderr)
             model.save_pretrained(folder.path, packed="auto")
         else:

@@ -125,8 +125,3 @@ def _window_end(text: str, start: int) -> int:
 def split_text(text: str, language: str = "en") -> list[Sentence]:
     """The sentences of a text, by the default rules and without a check of its language."""
     return Splitter(language).split(text)
-
-
-def split_lines(lines: Iterable[str], language: str = "en") -> Iterator[Sentence]:
-    """The same as `split_text("".join(lines))`, as a stream."""
-    return Splitter(language).stream(lines)

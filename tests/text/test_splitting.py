@@ -11,7 +11,7 @@ from modeling_pnma.errors import PnmaError
 from modeling_pnma.text import splitting
 from modeling_pnma.text import words as word_splitting
 from modeling_pnma.text.limits import MAX_SPLIT_WORDS, MAX_WORD_CHARACTERS
-from modeling_pnma.text.splitting import split_lines, split_text
+from modeling_pnma.text.splitting import Splitter, split_text
 
 FRAGMENTS = ["Kim", "didn’t", "U.S.", "The", "1.", "- ", "# ", ":", ".", "?!", "“", '"', ")", "www.", "@", "🙂"]
 SPACES = [" ", " ", "\t", "\n", "\r\n", "\r", "\n\n", "\u2029", "\u200b", "\u00a0"]
@@ -96,8 +96,8 @@ def test_words_are_slices_and_streaming_changes_nothing(text, window):
         patch.setattr(splitting, "WINDOW", window)
         sentences = split_text(text)
         assert_faithful(text, sentences)
-        assert list(split_lines(text.splitlines(keepends=True))) == sentences
-        assert list(split_lines(text)) == sentences
+        assert list(Splitter().stream(text.splitlines(keepends=True))) == sentences
+        assert list(Splitter().stream(text)) == sentences
 
 
 def test_windows_and_wrapping_leave_no_trace(monkeypatch):
@@ -109,7 +109,7 @@ def test_windows_and_wrapping_leave_no_trace(monkeypatch):
 
 @pytest.mark.parametrize("line", ["She left.\n", "no stop here\n"])
 def test_an_endless_paragraph_streams(line):
-    assert next(split_lines(itertools.repeat(line))).text.startswith(line.strip())
+    assert next(Splitter().stream(itertools.repeat(line))).text.startswith(line.strip())
 
 
 @pytest.mark.parametrize("unit", ["go ", "a", "!", "(", "a-", ".,;", "http://", "🙂"])
