@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from dataset_scripts import FORMATS, require_words
 from dataset_scripts.formats.jsonl import sentence_with_fields
@@ -119,7 +119,7 @@ def _text_file_records(pieces: Iterable[str], name: str, splitter: Splitter) -> 
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[io.BufferedReader]:
+def _opened(source: Source) -> Iterator["io.BufferedReader[Any]"]:
     """A stream whose `peek` gives the whole of its first bytes, from a pipe too."""
     with open_bytes(source) as file:
         stream = io.BufferedReader(_Borrowed(file), _HEAD_BYTES)
