@@ -1,7 +1,7 @@
 """The events of many texts as a pandas DataFrame."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -31,7 +31,7 @@ def events_dataframe(texts: Iterable[Sequence[Shown]], own: Any, columns: dict[s
     pandas = import_pandas()
     notices: dict[int, str] = {}
 
-    def rows() -> Iterable[dict[str, Any]]:
+    def rows() -> Iterator[dict[str, Any]]:
         for record, sentences in enumerate(texts):
             for number, sentence in enumerate(sentences):
                 if sentence.notice:
@@ -41,7 +41,8 @@ def events_dataframe(texts: Iterable[Sequence[Shown]], own: Any, columns: dict[s
     # Pandas's own type for text differs between its versions.
     dtypes = {str: pandas.Series([""]).dtype, bool: "bool", int: "int64", float: "float64"}
     types = {name: dtypes[kind] for name, kind in ({"record": int} | columns).items()}
-    remaining, chunks = iter(rows()), []
+    remaining = rows()
+    chunks: list[Any] = []
     while (chunk := list(islice(remaining, _ROWS_AT_ONCE))) or not chunks:
         series = {name: pandas.array([row.get(name) for row in chunk], dtype=dtype) for name, dtype in types.items()}
         chunks.append(pandas.DataFrame(series))

@@ -20,7 +20,7 @@ _MOST_PATTERNS = 200_000
 _LONGEST_PHRASE = 60
 # These stand for something else each time, so their counts would say nothing.
 _ANAPHORS = frozenset(
-    "he him his she her it its they them their this that these those who what which one".split()  # noqa: SIM905
+    "he him his she her it its they them their this that these those who what which one 's ’s".split()  # noqa: SIM905
 )
 _WIDEST_LINK = 14  # pixels
 
