@@ -78,6 +78,7 @@ ROLE_CHANGES: dict[str, Edit] = {
     "ARG0 and ARG1 swap": renamed({"ARG0": "ARG1", "ARG1": "ARG0"}),
     "ARG2 becomes ARGM-GOL": renamed({"ARG2": "ARGM-GOL"}),
     "ARGM-TMP becomes the new ARGM-WHEN": renamed({"ARGM-TMP": "ARGM-WHEN"}),
+    "ARGM-TMP becomes ARGM-LOC": renamed({"ARGM-TMP": "ARGM-LOC"}),
     "modifiers become ARGM-ADV": renamed(dict.fromkeys(["ARGM-TMP", "ARGM-LOC", "ARGM-MNR", "ARGM-DIS"], "ARGM-ADV")),
     "ARGM-MOD is left out": renamed({"ARGM-MOD": None}),
     "a pronoun's ARG0 becomes ARGA": renamed({"ARG0": "ARGA"}, lambda s, _, a: s.pos[slice(*a.words)] == ["PRP"]),

@@ -153,12 +153,14 @@ class Benchmark:
                     own, rest = self.split(same, lambda use: kind != "mistaken" or not right(use), draw)
                     if len(own) == self.count:
                         others = self.split([use for use in uses if sense(use) != name], lambda _: False, draw)[1]
-                        lessons, like, unlike = lessons + own, like + rest, unlike + list(filter(right, others))
+                        lessons, like, unlike = lessons + own, like + rest, unlike + others
             labelled = self.taught(
                 list(map(lesson_of, lessons)), [u.gold for u in like + unlike], kind == "no predicate"
             )
             for number, (use, result) in enumerate(zip(like + unlike, labelled, strict=True)):
                 group, wanted = ("like", lesson_of(use)) if number < len(like) else ("unlike", use.gold)
+                if group == "unlike" and not right(use):
+                    wanted = one_frame(use.gold, use.given if kind != "no predicate" else None, use.word)
                 for name in [group] + ["wrong"] * (group == "like" and not right(use)):
                     counts.update({name: 1, f"{name} right": answer(result, use.word) == answer(wanted, use.word)})
         like, unlike, wrong = (share(counts[f"{name} right"], counts[name]) for name in ("like", "unlike", "wrong"))

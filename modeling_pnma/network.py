@@ -19,6 +19,7 @@ from .embedding.layout import Layout, similar_lengths
 from .errors import PnmaError
 from .frames import Frame
 from .memory.arguments import ArgumentMemory
+from .memory.batch_words import BatchWords
 from .memory.lessons import Lessons
 from .memory.states import StateMemory
 from .memory.texts import PublicTexts
@@ -149,7 +150,8 @@ class PnmaNetwork(PreTrainedModel):
         else:
             frames = self._find_predicates(for_predicates, sentences, predicates)
         if use_lessons:
-            frames = lessons.corrected_predicates(sentences, predicates, frames, for_predicates, lexicon)
+            words = BatchWords(sentences, for_roles, for_predicates, self.predicate_finder)
+            frames = lessons.corrected_predicates(sentences, predicates, frames, words, lexicon)
 
         # 3. Score the roles of each predicate.
         kept = []
@@ -166,7 +168,7 @@ class PnmaNetwork(PreTrainedModel):
 
         # 5. Correct the frames by the lessons.
         if use_lessons and decode:
-            lessons.correct_frames(sentences, frames, for_roles, for_predicates, lexicon)
+            lessons.correct_frames(sentences, frames, words, lexicon)
 
         # 6. Find each argument's head word.
         if loss is not None and self.head_word_scorer is not None:

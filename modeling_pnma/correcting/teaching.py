@@ -10,14 +10,16 @@ from torch import Tensor
 from ..errors import PnmaError
 from ..frames import NUMBERED_ROLE, VERB, Argument, Frame, expressible
 from ..labelling import check_requests, embedding_batches
+from ..memory.arguments import ArgumentMemory
+from ..memory.batch_words import BatchWords
 from ..memory.lessons import Lessons
 from ..memory.outlines import outline_entry
-from ..memory.store import sentence_id
-from ..memory.taught import Chances, Lesson, RoleSpan, TaughtFrame, TaughtWord, sketch_vectors, unit_vectors
+from ..memory.store import lemma_digest, sentence_id
+from ..memory.taught import Beliefs, Chances, Lesson, RoleSpan, TaughtFrame, TaughtWord
+from ..memory.uses import use_states
 from ..network import PnmaNetwork
 from ..predicates.finder import lemma_of
 from ..records import Sentence
-from ..roles.tags import TagScheme
 from ..text.brackets import read_bracket_lines
 
 # A line in the bracket notation, a record as a dict, or the record itself.
@@ -117,7 +119,13 @@ def refresh_lessons(model: PnmaNetwork, corpus: Iterable[Sentence] = ()) -> None
     sentences = [_sentence_of(lesson, replace(known[lesson.id], style=model.config.style)) for lesson in stale]
     pairs = zip(stale, _lessons_of(model, sentences, store_text=False), strict=True)
     fresh = {old.id: replace(new, words=old.words) for old, new in pairs}
-    model.lessons = Lessons(fresh.get(lesson.id, lesson) for lesson in model.lessons)
+
+    def with_new_state(word: Any) -> Any:
+        if word.vector is None:
+            return word
+        return replace(word, state=use_states(model.predicate_finder, torch.from_numpy(word.vector)))
+
+    model.lessons = Lessons(fresh.get(lesson.id) or lesson.with_each(with_new_state) for lesson in model.lessons)
 
 
 def _sentence_of(lesson: Lesson, words: Sentence) -> Sentence:
@@ -149,58 +157,69 @@ def _compare_batch(model: PnmaNetwork, sentences: Sequence[Sentence]) -> Iterato
         found = model.predicate_finder.frames(output.for_predicates, sentences, [None] * len(sentences))
     marginals = {}
     for scores in output.scores:
-        rows = scores.layout.rows(model.tagger.decoder.marginals(scores.emissions, scores.layout))
+        rows = scores.layout.rows(
+            model.tagger.decoder.marginals(scores.emissions, scores.layout, model.config.temperature)
+        )
         marginals |= {(number, frame.predicate): row for (number, frame), row in zip(scores.frames, rows, strict=True)}
-    lengths = [len(sentence.words) for sentence in sentences]
-    vectors = zip(output.for_roles.cpu().split(lengths), output.for_predicates.cpu().split(lengths), strict=True)
-    for number, (sentence, (for_roles, for_predicates)) in enumerate(zip(sentences, vectors, strict=True)):
+    batch = BatchWords(sentences, output.for_roles, output.for_predicates, model.predicate_finder)
+    for number, sentence in enumerate(sentences):
         complete, own = sentence.coverage == "full", {frame.predicate: frame for frame in found[number]}
         said = (own if complete else {}) | {frame.predicate: frame for frame in output.frames[number]}
         words = {
-            at: TaughtWord(at, lemma_of(frame, sentence), frame.roleset, at in own, unit_vectors(for_predicates[at]))
+            at: TaughtWord(
+                at,
+                lemma_of(frame, sentence),
+                frame.roleset,
+                at in own,
+                batch.vector(number, at),
+                batch.state(number, at).copy(),
+            )
             for at, frame in sorted(said.items())
         }
         frames = [
-            _taught_frame(words.pop(f.predicate), f, said[f.predicate], marginals[number, f.predicate], model.scheme)
+            _taught_frame(words.pop(f.predicate), f, said[f.predicate], marginals[number, f.predicate], model)
             for f in sentence.frames
         ]
-        outline, sketches = list(map(outline_entry, sentence.words)), sketch_vectors(for_roles)
+        outline, sketches = list(map(outline_entry, sentence.words)), batch.sketches(number).copy()
         yield Lesson(sentence_id(sentence.words), complete, frames, None, list(words.values()), outline, sketches)
 
 
-def _taught_frame(word: TaughtWord, taught: Frame, said: Frame, marginals: Tensor, scheme: TagScheme) -> TaughtFrame:
+def _taught_frame(word: TaughtWord, taught: Frame, said: Frame, marginals: Tensor, model: PnmaNetwork) -> TaughtFrame:
     """`marginals` [words, tags] are the model's probabilities for this predicate."""
-    arguments, model_arguments = (
-        sorted((RoleSpan(a.role, *a.words) for a in frame.arguments), key=lambda span: span.first)
-        for frame in (taught, said)
+    scheme, openings = model.scheme, sorted(model.scheme.openings)
+    opens = marginals[:, openings].sum(1)
+    goes_on = marginals[:, [tag for opening in openings if (tag := scheme.continuation[opening])]].sum(1)
+    closes = opens + goes_on - torch.nn.functional.pad(goes_on[1:], (0, 1))
+
+    def chance_of(role: str | None, first: int, stop: int) -> Tensor:
+        return marginals[first:stop, [tag for tag, own in enumerate(scheme.roles) if own == role]].sum(1).mean()
+
+    frame = TaughtFrame(
+        **vars(word), roleset=taught.roleset, lemma=taught.lemma, predicate_words=taught.predicate_words
     )
-    opens, closes = edge_probabilities(marginals, scheme)
-
-    def chance_of(role: str | None, span: RoleSpan) -> float:
-        tags = [tag for tag, own in enumerate(scheme.roles) if own == role]
-        return _rounded(marginals[span.first : span.stop, tags].sum(1).mean())
-
-    return TaughtFrame(
-        **vars(word),
-        roleset=taught.roleset,
-        lemma=taught.lemma,
-        predicate_words=taught.predicate_words,
-        arguments=arguments,
-        chances=[
-            Chances(chance_of(a.role, a), _rounded(opens[a.first]), _rounded(closes[a.stop - 1])) for a in arguments
-        ],
-        model_arguments=model_arguments,
-        chances_of_none=[chance_of(None, argument) for argument in model_arguments],
-    )
+    frame.known_sense = taught.roleset in model.vocabulary.lexicon.lemmas
+    for argument in sorted(taught.arguments, key=lambda argument: argument.words):
+        frame.arguments.append(span := RoleSpan(argument.role, *argument.words))
+        frame.chances.append(Chances(*map(_rounded, (chance_of(*span), opens[span.first], closes[span.stop - 1]))))
+    for argument in said.arguments:
+        frame.model_arguments.append(span := RoleSpan(argument.role, *argument.words))
+        against = (chance_of(None, *argument.words), 1 - opens[span.first], 1 - closes[span.stop - 1])
+        frame.beliefs.append(Beliefs(argument.score or 0, *map(_rounded, (*against, *_usualness(model, word, span)))))
+    return frame
 
 
-def edge_probabilities(marginals: Tensor, scheme: TagScheme) -> tuple[Tensor, Tensor]:
-    """From the tags' probabilities [..., words, tags], those that an argument opens on each word and ends with it."""
-    openings = sorted(scheme.openings)
-    opens = marginals[..., openings].sum(-1)
-    goes_on = marginals[..., [tag for opening in openings if (tag := scheme.continuation[opening])]].sum(-1)
-    return opens, (opens + goes_on - torch.nn.functional.pad(goes_on[..., 1:], (0, 1))).clamp(min=0)
+def _usualness(model: PnmaNetwork, word: TaughtWord, span: RoleSpan) -> list[Tensor]:
+    """The two shares of `Beliefs`. Where the memory has few arguments like this one, or none at all, they are high."""
+    alike = torch.zeros(2, 0)
+    if isinstance(model.memory, ArgumentMemory):
+        store = model.memory.store
+        ends = store.lemmas.new_tensor([digest := lemma_digest(word.model_lemma), digest + 1])
+        own = slice(*torch.searchsorted(store.lemmas, ends).tolist())
+        same_side = (store.words[own] < store.predicates[own]) == (span.first < word.predicate)
+        same_length = (store.stops[own] - store.words[own] == 1) == (span.stop - span.first == 1)
+        alike = torch.stack([same_side, same_length])[:, store.tags[own] == model.scheme.opening(span.role)]
+    return list((alike.sum(1) + 2) / (alike.shape[1] + 2))
 
 
 def _rounded(probability: Tensor) -> float:
-    return float(f"{float(probability):.2g}")
+    return float(f"{max(float(probability), 0):.2g}")

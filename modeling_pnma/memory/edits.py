@@ -7,14 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from .outlines import ANY_WORD, PUNCTUATION, is_placeholder, kinds_of
-from .taught import Proposition, RoleSpan
+from .outlines import ANY_WORD, PAUSES, PUNCTUATION, is_placeholder, kinds_of
+from .taught import Proposition, RoleSpan, cohesion, mean_direction
 
 Edge = Literal["first", "stop"]
 Motion = Literal["drop", "drop all", "cut near", "cut far", "take", "take all", "reach", "reach far", "absorb"]
 
 MODIFIERS = "any modifier"
-_PAUSES = frozenset([",", ";", ":", ".", "!", "?", "--"])
 _MOTION_TEXTS: dict[Motion, tuple[str, str]] = {
     "drop": ("loses its first word if that is {}", "loses its last word if that is {}"),
     "drop all": ("loses its first words while they are {}", "loses its last words while they are {}"),
@@ -40,10 +39,7 @@ class Prototype:
         """Draws the line halfway between the members, each judged by the rest, and the nearest of the others."""
         if len(members) < 2 or not len(others):
             return None
-        total = members.sum(0)
-        rests = total - members
-        inside = float(((members * rests).sum(1) / np.linalg.norm(rests, axis=1).clip(1e-6)).mean())
-        direction = total / max(np.linalg.norm(total), 1e-6)
+        inside, direction = cohesion(members), mean_direction(members)
         outside = float(np.quantile(others @ direction, 0.95))
         return cls(direction, (inside + outside) / 2) if inside > outside else None
 
@@ -129,7 +125,7 @@ class Move:
                 if not (run and holds(run[0])):
                     return None
                 if self.motion == "reach":
-                    run[1:] = takewhile(lambda at: proposition.outline[at] not in _PAUSES, run[1:])
+                    run[1:] = takewhile(lambda at: proposition.outline[at] not in PAUSES, run[1:])
                 while run and is_mark(run[-1]):
                     run.pop()
         return (edge + outward * len(run), run[0]) if run else None

@@ -15,12 +15,14 @@ from itertools import product
 import numpy as np
 
 from ..frames import NUMBERED_ROLE
-from .edits import Edge, Motion, Move, Prototype, Rename, WordSet, neighbour_at, role_class
-from .outlines import ANY_WORD, PUNCTUATION, is_placeholder, kinds_of
+from .edits import MODIFIERS, Edge, Motion, Move, Prototype, Rename, WordSet, neighbour_at, role_class
+from .outlines import A_PAUSE, ANY_WORD, PUNCTUATION, is_placeholder, kinds_of
 from .rules import (
     ANY_ROLE,
     HAS_A_NUMBER,
     IN_THE_SENSE,
+    LENGTHS,
+    SIDES,
     Addition,
     Condition,
     Rule,
@@ -30,13 +32,15 @@ from .rules import (
     lost_words,
     span_vector,
 )
-from .taught import Lesson, Proposition, RoleSpan, TaughtFrame, shared_words
+from .taught import Beliefs, Lesson, Proposition, RoleSpan, TaughtFrame, shared_words
 
 # All of these are in nats. An argument that bears a rule out is worth its surprise, within these limits.
-_LEAST_EVIDENCE, _MOST_EVIDENCE = 1.5, 8.0
+_LEAST_EVIDENCE, _MOST_EVIDENCE = 1.5, 9.0
+_SURPRISE_OF_SLIPS = {"role": 3.0, "none": 3.5, "edge": 1.5}
+_SLOPE, _CONFIDENCE = 1.5, 1.0
 # What it costs to spoil an argument that the model had right, and to change one that it had wrong to no avail.
 _SPOILING, _MISSING = 6.0, 1.0
-_ACCEPTED = 7.0
+_LEAST_BAR, _HIGHEST_BAR = 2.0, 6.5
 _MOTION_COSTS: dict[Motion, float] = {
     "drop": 0,
     "take": 0,
@@ -48,10 +52,11 @@ _MOTION_COSTS: dict[Motion, float] = {
     "reach": 3,
     "reach far": 3.2,
 }
-_RENAMING_COST, _LEAVING_OUT_COST = 1.5, 2.5
+_RENAMING_COST, _LEAVING_OUT_COST = 2.0, 4.0
 _WORD_COST, _EXCEPTION_COST, _PROTOTYPE_COST, _CONDITION_COST = 0.9, 1.5, 3.0, 2.5
-_WIDER_MOVE_COST, _WIDER_RENAMING_COST = 0.7, 9.0
+_WIDER_MOVE_COST, _WIDER_RENAMING_COST, _MODIFIERS_COST = 0.7, 11.0, 2.0
 _MOST_RULES = 12
+_LONE_COST = 3.0
 
 
 @dataclass
@@ -63,6 +68,7 @@ class _Case:
     said: str | int
     taught: str | int | None
     evidence: float
+    beliefs: Beliefs
     taught_arguments: list[RoleSpan]
 
     @property
@@ -85,18 +91,23 @@ def induce_rules(taught: Sequence[tuple[Lesson, TaughtFrame]]) -> RuleSet:
     for lesson, frame in taught:
         for aspect, case in _cases_of(lesson, frame):
             cases[aspect].append(case)
-    renames = _decision_list(cases["role"], None)
+    corrected = sum(set(frame.arguments) != set(frame.model_arguments) for _, frame in taught)
+    bar = _LEAST_BAR + (_HIGHEST_BAR - _LEAST_BAR) * (corrected / max(len(taught), 1)) ** 2
+    renames = _decision_list(cases["role"], None, bar)
     rules = RuleSet(
         [*renames, *_for_references(renames, cases["role"])],
-        _decision_list(cases["first"], "first"),
-        _decision_list(cases["stop"], "stop"),
+        _decision_list(cases["first"], "first", bar),
+        _decision_list(cases["stop"], "stop", bar),
     )
-    rules.additions = list(_additions(taught, rules))
+    rules.additions = list(_additions(taught, rules, bar))
     return rules
 
 
-def _evidence(chance: float) -> float:
-    return min(max(-math.log(max(chance, 1e-9)), _LEAST_EVIDENCE), _MOST_EVIDENCE)
+def _evidence(aspect: str, chance: float, score: float = 0.9) -> float:
+    """How much likelier a convention is than a slip, where the model gave the taught answer this chance."""
+    surprise = -math.log(max(chance, 1e-9)) - _SURPRISE_OF_SLIPS[aspect]
+    confidence = -math.log(max(1 - score, 0.01)) - 2
+    return max(_SLOPE * surprise + _CONFIDENCE * confidence, _LEAST_EVIDENCE)
 
 
 def _partners(frame: TaughtFrame) -> dict[RoleSpan, RoleSpan]:
@@ -120,28 +131,31 @@ def _cases_of(lesson: Lesson, frame: TaughtFrame) -> Iterator[tuple[str, _Case]]
     # Edges move after roles have changed, so their cases have the taught roles.
     renamed = {old: old._replace(role=partners.get(old, old).role) for old in frame.model_arguments}
     moving = Proposition.of(lesson, frame, list(renamed.values()))
-    for old, chance_of_none in zip(frame.model_arguments, frame.chances_of_none, strict=True):
+    for old, beliefs in zip(frame.model_arguments, frame.beliefs, strict=True):
         if new := partners.get(old):
-            yield "role", _Case(said, old, old.role, new.role, _evidence(chances[new].role), frame.arguments)
+            evidence = _evidence("role", chances[new].role, beliefs.score)
+            yield "role", _Case(said, old, old.role, new.role, evidence, beliefs, frame.arguments)
             for edge in ("first", "stop"):
-                was, now, chance = (getattr(part, edge) for part in (old, new, chances[new]))
-                yield edge, _Case(moving, renamed[old], was, now, _evidence(chance), frame.arguments)
+                was, now, for_new, against_old = (getattr(part, edge) for part in (old, new, chances[new], beliefs))
+                evidence = _evidence("edge", min(for_new, against_old), beliefs.score)
+                yield edge, _Case(moving, renamed[old], was, now, evidence, beliefs, frame.arguments)
         elif not any(shared_words(old, new) for new in frame.arguments):
-            yield "role", _Case(said, old, old.role, None, _evidence(chance_of_none), frame.arguments)
+            evidence = _evidence("none", beliefs.none, beliefs.score)
+            yield "role", _Case(said, old, old.role, None, evidence, beliefs, frame.arguments)
 
 
-def _decision_list(cases: list[_Case], edge: Edge | None) -> list[Rule]:
+def _decision_list(cases: list[_Case], edge: Edge | None, bar: float) -> list[Rule]:
     """The rules for one edge or, without an edge, for roles."""
     rules: list[Rule] = []
-    while any(case.differs for case in cases) and len(rules) < _MOST_RULES:
+    while sum(case.evidence for case in cases if case.differs) >= bar and len(rules) < _MOST_RULES:
         conditions = _Conditions(cases)
         edits = _candidate_moves(cases, edge) if edge else _candidate_renames(cases)
         choices = [
             choice
             for edit, cost in edits.items()
-            for choice in _choices(edit, cost, cases, conditions)
+            for choice in _choices(edit, cost, cases, conditions, bar)
             # A lone case beside a rule that does the same is the model's slip under that rule.
-            if choice.score >= _ACCEPTED and (choice.rule.support > 1 or not _repeats(choice.rule, rules))
+            if choice.score >= bar and (choice.rule.support > 1 or not _repeats(choice.rule, rules))
         ]
         if not choices:
             break
@@ -162,21 +176,31 @@ class _Conditions:
     def __init__(self, cases: Sequence[_Case]) -> None:
         self.features = [argument_features(case.proposition, case.argument) for case in cases]
         self.vectors = np.stack([span_vector(case.proposition.sketches, case.argument) for case in cases])
+        self.rarities = dict.fromkeys(SIDES, -np.log([case.beliefs.same_side for case in cases]))
+        self.rarities |= dict.fromkeys(LENGTHS, -np.log([case.beliefs.same_length for case in cases]))
+        self.rarities[HAS_A_NUMBER] = -np.log(
+            [1 - 0.98 ** (case.argument.stop - case.argument.first) for case in cases]
+        )
         self.roles = [case.argument.role for case in cases]
         scopes = {ANY_ROLE, *self.roles, *map(role_class, self.roles)}
         self.scopes = {scope: np.array([in_scope(scope, role) for role in self.roles]) for scope in sorted(scopes)}
         self.masks = {name: np.array([name in own for own in self.features]) for name in set().union(*self.features)}
 
-    def around(self, right: np.ndarray, wrong: np.ndarray) -> Iterator[tuple[Condition, np.ndarray, float, float]]:
+    def around(
+        self, right: np.ndarray, wrong: np.ndarray, renames: bool
+    ) -> Iterator[tuple[Condition, np.ndarray, float, float]]:
         """Conditions that might part the right cases from the wrong, each with its mask, cost and rarity."""
         yield Condition(), np.ones_like(right), 0, 0
+        if (has_number := self.masks.get(HAS_A_NUMBER)) is not None and (renames or right.sum() > 1):
+            rarity = self.rarities[HAS_A_NUMBER][right & has_number].sum()
+            yield Condition(HAS_A_NUMBER), has_number, 0, 0.8 * rarity - 2.2
         if right.sum() < 2:
-            if (has_number := self.masks.get(HAS_A_NUMBER)) is not None:
-                yield Condition(HAS_A_NUMBER), has_number, 0, 0.5
             return
-        for name in sorted(set().union(*(self.features[n] for n in np.flatnonzero(right)))):
+        for name in sorted(set().union(*(self.features[n] for n in np.flatnonzero(right))) - {HAS_A_NUMBER}):
+            # Three lessons are often alike by chance, because one document's sentences are.
+            rarities = self.rarities.get(name, np.zeros(len(right)))[right & self.masks[name]]
             cost = _CONDITION_COST - name.startswith(IN_THE_SENSE)
-            yield Condition(name), self.masks[name], cost, 1.5 * (name == HAS_A_NUMBER)
+            yield Condition(name), self.masks[name], cost, rarities.mean() * max(len(rarities) - 3, 0)
         for name in sorted(set().union(*(self.features[n] for n in np.flatnonzero(wrong)))):
             yield Condition(name, wanted=False), ~self.masks[name], _CONDITION_COST + 1, 0
         if prototype := Prototype.of(self.vectors[right], self.vectors[wrong]):
@@ -202,23 +226,32 @@ def _would_clash(edit: Rename | Move, case: _Case) -> bool:
     return any(other.role == edit.role and other in case.taught_arguments for other in case.proposition.arguments)
 
 
-def _choices(edit: Rename | Move, cost: float, cases: Sequence[_Case], conditions: _Conditions) -> Iterator[_Choice]:
+def _choices(
+    edit: Rename | Move, cost: float, cases: Sequence[_Case], conditions: _Conditions, bar: float
+) -> Iterator[_Choice]:
     """The edit under each scope and condition."""
     applies, right, _ = _outcomes(edit, cases)
+    if sum(case.evidence for case, ok in zip(cases, right, strict=True) if ok) - cost < bar:
+        return
     spoilt = applies & np.array([not case.differs for case in cases])
-    gains = np.where(right, [case.evidence for case in cases], np.where(spoilt, -_SPOILING, -_MISSING))
+    evidence = np.array([case.evidence for case in cases])
+    gains = np.where(right, evidence.clip(max=_MOST_EVIDENCE), np.where(spoilt, -_SPOILING, -_MISSING))
     is_move = isinstance(edit, Move)
     for scope, inside in conditions.scopes.items():
-        if not (right & inside).any():
-            continue
         widening = 0 if scope in conditions.roles else _WIDER_MOVE_COST if is_move else _WIDER_RENAMING_COST
+        if scope == MODIFIERS and not is_move:
+            widening = _MODIFIERS_COST
         widening += 0.5 * (is_move and widening > 0 and scope != ANY_ROLE)
-        for condition, mask, condition_cost, rarity in conditions.around(right & inside, spoilt & inside):
+        if gains[right & inside].sum() - cost - widening < bar:
+            continue
+        for condition, mask, condition_cost, rarity in conditions.around(right & inside, spoilt & inside, not is_move):
             chosen = applies & inside & mask
             support = int((right & chosen).sum())
             if support > (spoilt & chosen).sum():
                 score = float(gains[chosen].sum()) - cost - widening - condition_cost
-                rank = score + support * rarity + (support - 1) * _narrowness(edit)
+                if support == 1 and not is_move:
+                    score -= np.clip(_MOST_EVIDENCE + _LONE_COST - evidence[right & chosen].sum(), 0, _LONE_COST)
+                rank = score + rarity + (support - 1) * _narrowness(edit)
                 yield _Choice(Rule(scope, edit, condition, support, int(chosen.sum())), score, rank, chosen)
 
 
@@ -227,7 +260,13 @@ def _narrowness(edit: Rename | Move) -> float:
     if isinstance(edit, Rename) or len(edit.words.names) != 1 or edit.motion.startswith("cut"):
         return 0
     (name,) = edit.words.names
-    return 0 if " " in name or kinds_of(name) & {"an article", PUNCTUATION} else 0.35
+    return (
+        0
+        if " " in name or name == PUNCTUATION or kinds_of(name) & {"an article"}
+        else 0.25
+        if A_PAUSE in kinds_of(name)
+        else 0.35
+    )
 
 
 def _candidate_renames(cases: Sequence[_Case]) -> dict[Rename | Move, float]:
@@ -252,12 +291,14 @@ def _candidate_moves(cases: Sequence[_Case], edge: Edge) -> dict[Rename | Move, 
         for words, cost in _word_sets(places, motion, all_words):
             move = Move(edge, motion, words, tidy)
             moves[move] = cost = cost + _MOTION_COSTS[motion] + 0.1 * (motion.startswith("cut") and not tidy)
-            if any(" " in name or name == PUNCTUATION for name in words.names) and motion != "absorb":
+            if motion in ("cut near", "cut far", "drop", "take") and any(
+                " " in name or name == PUNCTUATION for name in words.names
+            ):
                 _, right, entries = _outcomes(move, cases)
                 failing = set(entries) - {entry for entry, ok in zip(entries, right, strict=True) if ok}
                 if excepted := frozenset(entry for entry in failing if entry and not is_placeholder(entry)):
-                    moves[replace(move, words=replace(words, excepted=excepted))] = cost + _EXCEPTION_COST * len(
-                        excepted
+                    moves[replace(move, words=replace(words, excepted=excepted | words.excepted))] = (
+                        cost + _EXCEPTION_COST * len(excepted)
                     )
     return moves
 
@@ -292,15 +333,18 @@ def _word_sets(
     entries = sorted({proposition.outline[at] for proposition, at in places})
     words = [entry for entry in entries if not is_placeholder(entry)]
     # "That" is of three kinds. At an argument's edge it stands for itself, and inside one for the start of a clause.
-    dear = {"a determiner": 1.0} | dict.fromkeys(["a relative word", "a subordinator"], 0.1 if "cut" in motion else 1.0)
+    dear = {"a determiner": 1.0, PUNCTUATION: 0.5} | dict.fromkeys(
+        ["a relative word", "a subordinator"], 0.1 if "cut" in motion else 1.0
+    )
     kinds = sorted({kind for entry in entries for kind in kinds_of(entry)})
     costs = dict.fromkeys(words, _WORD_COST) | {kind: dear.get(kind, 2.0 * is_placeholder(kind)) for kind in kinds}
-    costs |= {PUNCTUATION: 0} if PUNCTUATION in costs else {}
+    # Inside an argument, "to" mostly opens an infinitive.
+    excepted = frozenset(["to"] if "cut" in motion and "to" not in words and "a preposition" in kinds else [])
     for name, cost in costs.items():
-        yield WordSet(frozenset([name])), cost
+        yield WordSet(frozenset([name]), excepted), cost
     pairs = [(one, other) for one in kinds for other in kinds if one < other]
     for names in [*pairs, *(own for own in (words, kinds) if len(own) > 1)]:
-        yield WordSet(frozenset(names)), sum(costs[name] + 1 for name in names)
+        yield WordSet(frozenset(names), excepted), sum(costs[name] + 1.5 for name in names)
     if "cut" not in motion:
         yield WordSet(frozenset([ANY_WORD])), _PROTOTYPE_COST + 1
     content = [p.sketches[at] for p, at in places if is_placeholder(p.outline[at])]
@@ -326,7 +370,7 @@ def _for_references(renames: Sequence[Rule], cases: Sequence[_Case]) -> Iterator
             yield Rule(prefix + rule.scope, Rename(rule.edit.role and prefix + rule.edit.role), Condition(), 0, 0)
 
 
-def _additions(taught: Sequence[tuple[Lesson, TaughtFrame]], rules: RuleSet) -> Iterator[Addition]:
+def _additions(taught: Sequence[tuple[Lesson, TaughtFrame]], rules: RuleSet, bar: float) -> Iterator[Addition]:
     """For each role that the other rules often fail to give, an addition that finds it in left-out lessons."""
     edited = [rules.apply(Proposition.of(lesson, frame, frame.model_arguments)) for lesson, frame in taught]
     propositions = [Proposition.of(lesson, frame, frame.arguments) for lesson, frame in taught]
@@ -334,7 +378,7 @@ def _additions(taught: Sequence[tuple[Lesson, TaughtFrame]], rules: RuleSet) -> 
     for number, (_, frame) in enumerate(taught):
         for argument, chances in zip(frame.arguments, frame.chances, strict=True):
             if all(other.role != argument.role for other in edited[number]):
-                missed[argument.role].append((number, argument, _evidence(chances.role)))
+                missed[argument.role].append((number, argument, min(_evidence("role", chances.role), _MOST_EVIDENCE)))
     for role, own in sorted(missed.items()):
         examples = [(n, a) for n, p in enumerate(propositions) for a in p.arguments if a.role == role][:50]
         if len(own) < 2 or not (addition := _addition(examples, propositions)):
@@ -357,7 +401,7 @@ def _additions(taught: Sequence[tuple[Lesson, TaughtFrame]], rules: RuleSet) -> 
         ]
         spoilt = sum(addition.find(proposition) is not None for proposition in without)
         score = sum(gains) - _SPOILING * spoilt - _MISSING * (len(own[:50]) - len(gains)) - 2 * _PROTOTYPE_COST
-        if score >= _ACCEPTED and len(gains) > max(spoilt, 1):
+        if score >= bar and len(gains) > max(spoilt, 1):
             yield replace(addition, support=len(gains), cases=len(own[:50]) + spoilt)
 
 

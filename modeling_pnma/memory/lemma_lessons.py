@@ -1,10 +1,10 @@
 """What the lessons on one lemma say about other sentences."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -55,15 +55,15 @@ class LemmaLessons:
         return induce_rules(self.frames)
 
     @cached_property
-    def predicates(self) -> TaughtUses[bool]:
+    def predicates(self) -> TaughtUses:
         """Whether a word is a predicate."""
         words = [word for _, word in self.taught if word.vector is not None]
-        return TaughtUses(words, [word.found for word in words], [isinstance(word, TaughtFrame) for word in words])
+        return TaughtUses(words, attrgetter("found"), lambda word: isinstance(word, TaughtFrame))
 
     @cached_property
-    def senses(self) -> TaughtUses[str | None]:
+    def senses(self) -> TaughtUses:
         frames = [frame for _, frame in self.frames if frame.roleset]
-        return TaughtUses(frames, [frame.model_roleset for frame in frames], [frame.roleset for frame in frames])
+        return TaughtUses(frames, attrgetter("model_roleset"), attrgetter("roleset"))
 
     @cached_property
     def _predicate_sketches(self) -> np.ndarray:
@@ -112,14 +112,8 @@ class LemmaLessons:
 
     def describe(self) -> list[str]:
         """In words, what carries over beyond near copies."""
-        found = self.rules.describe()
-        senses = Counter(new for old, new in zip(self.senses.said, self.senses.taught, strict=True) if old != new)
-        found += [
-            f"uses like the taught ones get the sense {sense} ({count} taught)" for sense, count in senses.items()
+        uses = [(f"get the sense {sense}", count) for sense, count in self.senses.corrections.items()]
+        uses += [
+            ("are predicates" if yes else "are no predicates", n) for yes, n in self.predicates.corrections.items()
         ]
-        kinds = Counter(
-            new for old, new in zip(self.predicates.said, self.predicates.taught, strict=True) if old != new
-        )
-        return found + [
-            f"uses like the taught ones are {'' if k else 'no '}predicates ({n} taught)" for k, n in kinds.items()
-        ]
+        return self.rules.describe() + [f"uses like the taught ones {text} ({count} taught)" for text, count in uses]

@@ -12,7 +12,7 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from .taught import Chances, Lesson, RoleSpan, TaughtFrame, TaughtWord
+from .taught import Beliefs, Chances, Lesson, RoleSpan, TaughtFrame, TaughtWord
 from .word_errors import WordErrors
 
 # Brings the lessons' JSON up to the current format. It may add to the file's metadata.
@@ -31,7 +31,7 @@ def write_lesson_file(lessons: Iterable[Lesson], path: Path) -> None:
         return len(rows[name][-1])
 
     def word_fields(word: TaughtWord) -> dict[str, Any]:
-        return vars(word) | {"vector": put("predicates", word.vector)}
+        return vars(word) | {name: put(f"{name}s", getattr(word, name)) for name in ("vector", "state")}
 
     def frame_fields(frame: TaughtFrame) -> dict[str, Any]:
         count = 0
@@ -65,7 +65,9 @@ def read_lesson_file(path: Path, migrate: LessonMigration) -> list[Lesson]:
         return taken
 
     def word_fields(fields: dict[str, Any]) -> dict[str, Any]:
-        return fields | {"vector": take("predicates", 1)[0].numpy() if fields.get("vector") else None}
+        return fields | {
+            name: take(f"{name}s", 1)[0].numpy() if fields.get(name) else None for name in ("vector", "state")
+        }
 
     def frame_of(fields: dict[str, Any]) -> TaughtFrame:
         frame, count = TaughtFrame(**word_fields(fields)), fields["word_errors"]
@@ -73,6 +75,7 @@ def read_lesson_file(path: Path, migrate: LessonMigration) -> list[Lesson]:
         frame.arguments = list(map(RoleSpan._make, frame.arguments))
         frame.model_arguments = list(map(RoleSpan._make, frame.model_arguments))
         frame.chances = list(map(Chances._make, frame.chances))
+        frame.beliefs = list(map(Beliefs._make, frame.beliefs))
         frame.word_errors = WordErrors(take("keys", count), take("errors", count), tag_names) if count else None
         return frame
 

@@ -9,13 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from ..errors import PnmaError
 from ..frames import Argument, Frame
@@ -24,11 +22,12 @@ from ..predicates.lexicon import Lexicon, lexicon_key
 from ..records import Sentence
 from ..roles.scores import RoleScores
 from ..roles.tags import TagScheme
+from .batch_words import BatchWords
 from .lemma_lessons import LemmaLessons
 from .lesson_file import LessonMigration, read_lesson_file, write_lesson_file
 from .outlines import outline_entry
 from .store import sentence_id
-from .taught import Lesson, Proposition, RoleSpan, TaughtFrame, TaughtWord, sketch_vectors, unit_vectors
+from .taught import Lesson, Proposition, RoleSpan, TaughtFrame, TaughtWord
 
 LESSONS_FILE = "taught.safetensors"
 # The score of what comes from a like lesson alone, where the model has no probability to give.
@@ -96,10 +95,7 @@ class Lessons:
             roleset = word.model_roleset or getattr(word, "roleset", None)
             return replace(word, model_lemma=new_lemma(roleset, word.model_lemma))
 
-        return Lessons(
-            replace(own, frames=list(map(renamed, own.frames)), non_predicates=list(map(renamed, own.non_predicates)))
-            for own in self
-        )
+        return Lessons(lesson.with_each(renamed) for lesson in self)
 
     def describe(self, lemma: str | None = None) -> list[str]:
         """In words, what the lessons on one lemma or on all of them do to sentences other than their near copies."""
@@ -118,17 +114,17 @@ class Lessons:
         sentences: Sequence[Sentence],
         given: Sequence[Sequence[int] | None],
         found: list[list[Frame]],
-        vectors: Tensor,
+        words: BatchWords,
         lexicon: Lexicon,
     ) -> list[list[Frame]]:
-        """Adds and removes predicates, but not where the caller gave them. `vectors` are the words' for predicates."""
-        corrected, rows = list(found), _HostRows(vectors, sentences)
+        """Adds and removes predicates, but not where the caller gave them."""
+        corrected = list(found)
         for number, sentence in enumerate(sentences):
             if given[number] is not None:
                 continue
             frames = own = {frame.predicate: frame for frame in found[number]}
             if self._disputed:
-                frames = self._like_uses(sentence, own, rows, number, lexicon)
+                frames = self._like_uses(sentence, own, words, number, lexicon)
             if lesson := self.of(sentence):
                 denied = {word.predicate for word in lesson.non_predicates}
                 frames = {} if lesson.complete else {at: f for at, f in frames.items() if at not in denied}
@@ -142,14 +138,16 @@ class Lessons:
         return {lemma: own for lemma, own in self.by_lemma.items() if own.predicates}
 
     def _like_uses(
-        self, sentence: Sentence, found: dict[int, Frame], rows: "_HostRows", number: int, lexicon: Lexicon
+        self, sentence: Sentence, found: dict[int, Frame], words: BatchWords, number: int, lexicon: Lexicon
     ) -> dict[int, Frame]:
         frames = dict(found)
         for at, word in enumerate(sentence.words):
             frame = found.get(at)
             for lemma in [lemma_of(frame, sentence)] if frame else self._possible_lemmas(word, lexicon):
                 if lemma in self._disputed:
-                    like = self._disputed[lemma].predicates.overruling(rows.vector(number, at), frame is not None)
+                    like = self._disputed[lemma].predicates.overruling(
+                        words.state(number, at), frame, frame is not None
+                    )
                     if like and frame:
                         del frames[at]
                     elif like:
@@ -181,12 +179,10 @@ class Lessons:
         self,
         sentences: Sequence[Sentence],
         frames: list[list[Frame]],
-        for_roles: Tensor,
-        for_predicates: Tensor,
+        words: BatchWords,
         lexicon: Lexicon,
     ) -> None:
-        """Corrects the senses and arguments of decoded frames, in place. The tensors are the embedder's."""
-        sketches, vectors = _HostRows(for_roles, sentences), _HostRows(for_predicates, sentences)
+        """Corrects the senses and arguments of decoded frames, in place."""
         for number, sentence in enumerate(sentences):
             lesson = self.of(sentence)
             dictated = {frame.predicate: frame for frame in lesson.frames} if lesson else {}
@@ -194,39 +190,17 @@ class Lessons:
             for frame in frames[number]:
                 taught, own = dictated.get(frame.predicate), self.by_lemma.get(lemma_of(frame, sentence))
                 if own and own.senses and not (taught and taught.roleset):
-                    like = own.senses.overruling(vectors.vector(number, frame.predicate), frame.roleset)
+                    like = own.senses.overruling(words.state(number, frame.predicate), frame, frame.roleset)
                     if isinstance(like, TaughtFrame):
                         _give_sense(frame, like, _BY_LIKENESS, lexicon)
                 if taught:
                     _dictate(frame, taught, lexicon)
                 elif own and own.frames:
                     outline = outline or list(map(outline_entry, sentence.words))
-                    _edit_arguments(frame, own, outline, sketches.sketches(number))
+                    _edit_arguments(frame, own, outline, words.sketches(number))
                 else:
                     continue
                 lexicon.describe(frame)
-
-
-class _HostRows:
-    """A batch's word vectors as arrays. They leave the device at most once, and only if a lesson needs them."""
-
-    def __init__(self, vectors: Tensor, sentences: Sequence[Sentence]) -> None:
-        self._vectors = vectors
-        self._starts = list(accumulate((len(sentence.words) for sentence in sentences), initial=0))
-
-    @cached_property
-    def _all_sketches(self) -> np.ndarray:
-        return sketch_vectors(self._vectors.detach())
-
-    @cached_property
-    def _all_vectors(self) -> np.ndarray:
-        return unit_vectors(self._vectors.detach())
-
-    def sketches(self, sentence: int) -> np.ndarray:
-        return self._all_sketches[self._starts[sentence] : self._starts[sentence + 1]]
-
-    def vector(self, sentence: int, word: int) -> np.ndarray:
-        return self._all_vectors[self._starts[sentence] + word]
 
 
 def _merged(earlier: Lesson, later: Lesson) -> Lesson:

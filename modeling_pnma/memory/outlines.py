@@ -25,7 +25,9 @@ _PRONOUNS = frozenset(["i", "me", "you", "he", "him", "she", "it", "we", "us", "
 _NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred half"
 _NUMBERS = frozenset(_NUMBER_WORDS.split())
 _LONGEST_MARK = 3
+PAUSES = frozenset([",", ";", ":", ".", "!", "?", "--"])
 
+A_PAUSE = "a pause"
 PUNCTUATION, A_NUMBER, A_PRONOUN, A_NAME, ANY_WORD = "punctuation", "a number", "a pronoun", "a name", "any word"
 
 
@@ -51,4 +53,6 @@ def kinds_of(entry: str) -> frozenset[str]:
     """The classes of words that an outline's entry belongs to."""
     if is_placeholder(entry):
         return frozenset({entry} - {ANY_WORD})
+    if entry in PAUSES:
+        return frozenset([PUNCTUATION, A_PAUSE])
     return frozenset([kind for kind, words in _KINDS.items() if entry in words] or [PUNCTUATION])

@@ -9,10 +9,11 @@ import numpy as np
 from ..frames import NUMBERED_ROLE
 from .edits import Move, Prototype, Rename, quoted_entry, role_class
 from .outlines import A_NUMBER, is_placeholder, kinds_of
-from .taught import Proposition, RoleSpan, shared_words
+from .taught import Proposition, RoleSpan, mean_direction, shared_words
 
 ANY_ROLE = "any argument"
 HAS_A_NUMBER, OPENS_WITH, IN_THE_SENSE = "holds a number", "opens with ", "belongs to "
+SIDES, LENGTHS = ("precedes the predicate", "follows the predicate"), ("is one word", "has several words")
 # Each of a frame's arguments after editing, with the model's argument that it was made from, if any.
 Edited = dict[RoleSpan, RoleSpan | None]
 
@@ -22,8 +23,8 @@ def argument_features(proposition: Proposition, argument: RoleSpan) -> set[str]:
     outline = proposition.outline[argument.first : argument.stop]
     openings = kinds_of(outline[0]) | (set() if is_placeholder(outline[0]) else {quoted_entry(outline[0])})
     return {
-        "precedes the predicate" if argument.first < proposition.verb[0] else "follows the predicate",
-        "is one word" if len(outline) == 1 else "has several words",
+        SIDES[argument.first > proposition.verb[0]],
+        LENGTHS[len(outline) > 1],
         *(OPENS_WITH + opening for opening in openings),
         *([HAS_A_NUMBER] if A_NUMBER in outline else []),
         *([IN_THE_SENSE + proposition.roleset] if proposition.roleset else []),
@@ -31,8 +32,7 @@ def argument_features(proposition: Proposition, argument: RoleSpan) -> set[str]:
 
 
 def span_vector(sketches: np.ndarray, argument: RoleSpan) -> np.ndarray:
-    total = sketches[argument.first : argument.stop].sum(0)
-    return total / max(np.linalg.norm(total), 1e-6)
+    return mean_direction(sketches[argument.first : argument.stop])
 
 
 @dataclass(frozen=True)
