@@ -11,6 +11,7 @@ import pyinflect
 
 import modeling_pnma
 from dataset_scripts import read_sentences
+from dataset_scripts.calibration import expected_calibration_error
 from dataset_scripts.frame_files import read_frame_files
 from dataset_scripts.scoring.counts import Counts, percent
 from modeling_pnma.model import PnmaModel
@@ -87,17 +88,14 @@ def report_corpus(model: PnmaModel, path: str) -> None:
     pairs = [pair for a, b in zip(gold, given, strict=True) for pair in zip(a.frames, b.frames, strict=True)]
     lemmas = sum(roleset_words(right.roleset or "")[0] == own.lemma for right, own in pairs)
     senses = sum(right.roleset == own.roleset for right, own in pairs)
-    gaps: dict[int, float] = defaultdict(float)
-    for right, own in pairs:
-        probability = own.roleset_score or 0
-        gaps[min(int(10 * probability), 9)] += probability - (right.roleset == own.roleset)
+    error = expected_calibration_error((own.roleset_score or 0, right.roleset == own.roleset) for right, own in pairs)
     detection = Counts()
     for sentence, found in zip(gold, model.label_sentences(gold, find_predicates=True, memory=False), strict=True):
         correct = len(set(sentence.predicates) & set(found.predicates))
         detection += Counts(correct, len(sentence.frames), len(found.frames))
     print(
         f"{path}: lemmas {percent(lemmas, len(pairs)):.2f}, rolesets {percent(senses, len(pairs)):.2f}, "
-        f"calibration error {100 * sum(map(abs, gaps.values())) / len(pairs):.1f}; "
+        f"calibration error {error:.1f}; "
         f"detection recall {detection.recall:.2f}, F1 {detection.f1:.2f}"
     )
 
