@@ -41,7 +41,7 @@ class Tree:
 
 def read_trees(inputs: Sequence[str]) -> dict[tuple[str, ...], Tree]:
     """The trees of CoNLL-U or CoNLL-2009 files, by their words. Sentences that are not parsed are passed over."""
-    trees = {}
+    trees: dict[tuple[str, ...], Tree] = {}
     for path in inputs:
         found = {tuple(sentence.words): tree for sentence in read_sentences([path]) if (tree := _tree(sentence))}
         if not found:
