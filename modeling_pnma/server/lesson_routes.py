@@ -8,6 +8,7 @@ from fastapi import APIRouter, HTTPException, Response
 
 from dataset_scripts import write_sentences
 
+from ..correcting.preview import within_reach
 from ..correcting.teaching import _sentence_of as taught_sentence
 from ..correcting.teaching import read_lesson_inputs
 from ..memory.taught import Lesson
@@ -78,7 +79,7 @@ def _change(worker: Worker, folder: LessonFolder | None, request: schemas.TeachR
         ids = folder.change(request.forget, records)
     except OSError as error:
         raise HTTPException(507, f"nothing was changed, because saving failed: {error}") from None
-    for part in worker.slices(compared):
+    for part in worker.slices(within_reach(compared, earlier, model.lessons, model.vocabulary.lexicon)):
         yield None
         changes += [change.to_dict() for change in model.changes_since(earlier, part, on_refusal=ignore_refusal)]
     return {"ids": ids, "changes": changes}

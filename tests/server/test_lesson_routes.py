@@ -5,10 +5,13 @@ import copy
 import pytest
 from disk_faults import contents, no_space
 from serving import LESSON, roles_for, serving
-from toy import roles
+from toy import roles, toy_corpus
 
-from modeling_pnma import load
+from dataset_scripts import read_sentences
+from modeling_pnma import Sentence, load
+from modeling_pnma.correcting.preview import within_reach
 from modeling_pnma.hub import saving
+from modeling_pnma.memory.store import sentence_id
 from modeling_pnma.server import lesson_routes, schemas
 
 TAUGHT, UNTAUGHT = [["ARG0", "ARG2"]], [["ARG0", "ARG1"]]
@@ -38,10 +41,24 @@ def test_a_lesson_is_on_disk_when_it_is_acknowledged(client, tmp_path):
     assert client.delete(f"/lessons/{lesson.id}").status_code == 404
 
 
+def test_only_sentences_that_cannot_change_are_skipped(client):
+    model, corpus = client.worker.model, [Sentence(sentence.words) for sentence in toy_corpus(60, 7)]
+    records = [sentence.to_dict() for sentence in corpus]
+    lessons = [LESSON, "Pat [not V: painted] bread .", "Kim turned [ARG1: the] [V: offer] ."]
+    for change in [
+        *({"lessons": [lesson]} for lesson in lessons),
+        {"forget": [sentence_id(["Kim", "sold", "the", "boat", "."])]},
+    ]:
+        earlier = model.lessons
+        found = client.post("/lessons", json=change | {"sentences": records}).json()["changes"]
+        expected = [(one.sentence.words, one.predicate) for one in model.changes_since(earlier, corpus)]
+        assert [(one["sentence"]["words"], one["predicate"]) for one in found] == expected
+        assert 0 < len(list(within_reach(corpus, earlier, model.lessons, model.vocabulary.lexicon))) < 40
+    assert expected
+
+
 @pytest.mark.parametrize("format", ["brackets", "jsonl"])
 def test_a_download_teaches_the_same_again(client, model, tmp_path, format):
-    from dataset_scripts import read_sentences
-
     odd = {"words": ["#", "[Pat]", "wanted", "naïve"], "frames": [{"predicate": 2}], "coverage": "partial"}
     client.post("/lessons", json={"lessons": [LESSON, "Pat [not V: painted] bread .", odd]}).raise_for_status()
     (tmp_path / "download").write_bytes(client.get("/lessons/download", params={"format": format}).content)
