@@ -187,7 +187,10 @@ class PnmaModel(PnmaNetwork):
 
     def changes_since(self, earlier: Lessons, sentences: Iterable[Sentence], **options: Any) -> Iterator[Change]:
         """The untaught frames of `sentences` that differ from what the model gives with the `earlier` lessons."""
-        former, (first, second) = copy.copy(self), tee(sentences)
+        former, (first, second) = (
+            copy.copy(self),
+            tee(self.lessons.affected(sentences, earlier, self.vocabulary.lexicon)),
+        )
         former.lessons = earlier
         # A refused sentence is reported once.
         quiet = options | {"on_refusal": options.get("on_refusal") and (lambda _: None)}

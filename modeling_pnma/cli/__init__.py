@@ -15,6 +15,7 @@ COMMANDS = {
     "label": "find the frames in text or in a corpus",
     "evaluate": "score a model on an annotated corpus",
     "explain": "show the stored examples behind each argument",
+    "review": "list the most doubtful frames of a corpus, as brackets to correct and teach",
     "teach": "add corrected sentences to a model's memory, or list or remove them",
     "serve": "label over HTTP, and correct the model in a browser",
     "analyze": "write a report on what the memory does",

@@ -29,8 +29,13 @@ _OWN_PAGE = "<title>Semantic roles</title>"
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    summary = "the format of the input (default: recognised from name and content)"
+    parser.add_argument("--format", choices=INPUT_FORMATS, help=summary)
+    add_text_arguments(parser)
+
+
+def add_text_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--format", choices=INPUT_FORMATS, help="the format of the input (default: recognised from name and content)")
     add("--field", metavar="NAME", help="in a table or in JSON, the column that holds the text (default: text)")
     add(
         "--lines",

@@ -116,7 +116,7 @@ def refresh_lessons(model: PnmaNetwork, corpus: Iterable[Sentence] = ()) -> None
     known = {lesson.id: Sentence(lesson.words) for lesson in model.lessons if lesson.words}
     known |= {lesson.id: sentence for sentence in corpus if (lesson := model.lessons.of(sentence))}
     stale = [lesson for lesson in model.lessons if lesson.id in known]
-    sentences = [_sentence_of(lesson, replace(known[lesson.id], style=model.config.style)) for lesson in stale]
+    sentences = [taught_sentence(lesson, replace(known[lesson.id], style=model.config.style)) for lesson in stale]
     pairs = zip(stale, _lessons_of(model, sentences, store_text=False), strict=True)
     fresh = {old.id: replace(new, words=old.words) for old, new in pairs}
 
@@ -128,7 +128,8 @@ def refresh_lessons(model: PnmaNetwork, corpus: Iterable[Sentence] = ()) -> None
     model.lessons = Lessons(fresh.get(lesson.id) or lesson.with_each(with_new_state) for lesson in model.lessons)
 
 
-def _sentence_of(lesson: Lesson, words: Sentence) -> Sentence:
+def taught_sentence(lesson: Lesson, words: Sentence) -> Sentence:
+    """The sentence whose words are given, annotated as the lesson has it."""
     frames = [
         Frame(f.predicate, f.roleset, [Argument(a.role, a[1:]) for a in f.arguments], None, f.lemma, f.predicate_words)
         for f in lesson.frames

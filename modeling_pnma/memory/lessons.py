@@ -50,7 +50,7 @@ class Lessons:
         for lemma, own in earlier.by_lemma.items() if earlier else ():
             if own == self.by_lemma.get(lemma):
                 self.by_lemma[lemma] = own
-        self._lemmas_of_words: dict[str, list[str]] = {}
+        self._lemmas_of_words: dict[str, frozenset[str]] = {}
 
     def __len__(self) -> int:
         return len(self._lessons)
@@ -143,8 +143,9 @@ class Lessons:
         frames = dict(found)
         for at, word in enumerate(sentence.words):
             frame = found.get(at)
-            for lemma in [lemma_of(frame, sentence)] if frame else self._possible_lemmas(word, lexicon):
-                if lemma in self._disputed:
+            lemmas = {lemma_of(frame, sentence)} if frame else self._lemmas_of(word, lexicon)
+            if not self._disputed.keys().isdisjoint(lemmas):
+                for lemma in sorted(lemmas & self._disputed.keys()):
                     like = self._disputed[lemma].predicates.overruling(
                         words.state(number, at), frame, frame is not None
                     )
@@ -154,15 +155,22 @@ class Lessons:
                         frames[at] = replace(_frame_of(like, _BY_LIKENESS), predicate=at)
         return frames
 
-    def _possible_lemmas(self, word: str, lexicon: Lexicon) -> list[str]:
-        """The disputed lemmas that the model could give this word."""
+    def _lemmas_of(self, word: str, lexicon: Lexicon) -> frozenset[str]:
+        """The lemmas that the model could give this word."""
         if (lemmas := self._lemmas_of_words.get(word)) is None:
             key = lexicon_key(word)
-            own = {key, *map(lexicon.lemma, lexicon.rolesets(key) or [lexicon.new_roleset(key)])}
             if len(self._lemmas_of_words) >= _WORDS_LOOKED_UP:
                 self._lemmas_of_words.clear()
-            lemmas = self._lemmas_of_words[word] = sorted(own & self._disputed.keys())
+            rolesets = [*lexicon.rolesets(key), lexicon.new_roleset(key)]
+            lemmas = self._lemmas_of_words[word] = frozenset([key, *map(lexicon.lemma, rolesets)])
         return lemmas
+
+    def affected(self, sentences: Iterable[Sentence], earlier: "Lessons", lexicon: Lexicon) -> Iterator[Sentence]:
+        """The sentences with a word whose lemma has other lessons here than in `earlier`."""
+        lemmas = {
+            name for name in self.by_lemma | earlier.by_lemma if self.by_lemma.get(name) != earlier.by_lemma.get(name)
+        }
+        return (s for s in sentences if any(lemmas & self._lemmas_of(word, lexicon) for word in s.words))
 
     def corrected_scores(self, scores: RoleScores, training_counts: Counter[str], scheme: TagScheme) -> RoleScores:
         """Moves the tag scores towards lessons of format 1. `training_counts` says how often training saw a lemma."""

@@ -72,6 +72,13 @@ class TaughtFrame(TaughtWord):
     # What a lesson of format 1 has in place of the model's answers and the vectors.
     word_errors: WordErrors | None = field(default=None, repr=False)
 
+    @property
+    def is_correction(self) -> bool:
+        """Whether the frame differs from the model's."""
+        return (
+            not self.found or self.roleset not in (None, self.model_roleset) or self.arguments != self.model_arguments
+        )
+
 
 @dataclass(eq=False)
 class Lesson:

@@ -16,14 +16,13 @@ from ..frames import Frame
 from ..predicates.finder import PredicateFinder
 from .taught import TaughtFrame, TaughtWord, cohesion, mean_direction, unit_vectors
 
-# The cosine from which a use is like a single lesson.
-_SAME_USE = 0.8
-# Else the cosine with the lessons' mean must reach a constant plus a share of their cohesion, less something where the
-# model is unsure of its own sense.
-_STRICT, _STRICT_SHARE, _UNSURE = 0.38, 0.5, 0.3
-_LENIENT, _LENIENT_SHARE = -0.05, 0.7
-# So many lessons must agree on the model's sense before they claim it in full.
-_CLAIMING = 4
+# The cosine from which a use is like one lesson, if that is the only one with its answer and if there are more.
+_LIKE_THE_LESSON, _LIKE_A_LESSON = 0.8, 0.88
+# Otherwise its cosine with the lessons' mean must reach half of their cohesion plus a margin. The margin is strict by
+# default, stricter if the model gave none of the lessons this use's sense, and lenient if it gave it to most of them.
+_STRICT_MARGIN, _OTHER_SENSE, _LENIENT_MARGIN = 0.4, 0.1, 0.1
+# Where the model is unsure of a use's sense, both margins move towards each other by up to this much.
+_UNSURE = 0.2
 
 
 @torch.no_grad()
@@ -42,20 +41,19 @@ class _Answer:
     states: np.ndarray
     direction: np.ndarray
     cohesion: float
-    # How many of them the model gave each of its senses, or with None took for no predicate.
+    # The senses that the model gave them, or None for no predicate, each with how many of them lay claim to it.
     model_senses: Counter[str | None]
 
     def claims(self, state: np.ndarray, frame: Frame | None) -> bool:
-        if (self.states @ state).max() >= _SAME_USE:
-            return True
-        if len(self.words) < 2:
-            return False
-        sure = 1 if frame is None or frame.roleset_score is None else frame.roleset_score
-        strict = _STRICT + _STRICT_SHARE * self.cohesion - _UNSURE * (1 - sure)
-        lenient = min(_LENIENT + _LENIENT_SHARE * self.cohesion, strict)
-        agreeing = self.model_senses[frame and (frame.roleset or "")]
-        claim = min(max(agreeing - 1, 0) / (min(_CLAIMING, max(len(self.words), 3)) - 1), 1)
-        return bool(state @ self.direction >= strict + claim * (lenient - strict))
+        count, nearest = len(self.words), (self.states @ state).max()
+        if count == 1 or nearest >= _LIKE_A_LESSON:
+            return bool(nearest >= _LIKE_THE_LESSON)
+        sense = frame and (frame.roleset or "")
+        unsure = _UNSURE * (0 if frame is None or frame.roleset_score is None else 1 - frame.roleset_score)
+        strict = _STRICT_MARGIN - unsure + _OTHER_SENSE * (sense not in self.model_senses)
+        claim = np.clip((self.model_senses[sense] / max(count, 3) - 0.4) / 0.35, 0, 1)
+        margin = strict + claim * min(_LENIENT_MARGIN + unsure - strict, 0)
+        return bool(state @ self.direction >= self.cohesion / 2 + margin)
 
 
 class TaughtUses:
@@ -75,12 +73,12 @@ class TaughtUses:
         self._answers = {}
         for answer, own in members.items():
             states = np.stack([word.state for word in own])
-            # Where the model could have chosen the taught sense, its own is a rival that it must keep for other uses.
-            claiming = [
-                w for w in own if not (isinstance(answer, str) and isinstance(w, TaughtFrame) and w.known_sense)
-            ]
-            senses = Counter((word.model_roleset or "") if word.found else None for word in claiming)
-            self._answers[answer] = _Answer(own, states, mean_direction(states), cohesion(states), senses)
+            senses: dict[str | None, int] = defaultdict(int)
+            for word in own:
+                # A sense that the model knows and did not choose is a rival of its own, and lays no claim to that.
+                is_rival = isinstance(answer, str) and isinstance(word, TaughtFrame) and word.known_sense
+                senses[(word.model_roleset or "") if word.found else None] += not is_rival
+            self._answers[answer] = _Answer(own, states, mean_direction(states), cohesion(states), Counter(senses))
 
     def __bool__(self) -> bool:
         return bool(self.corrections)

@@ -9,8 +9,7 @@ from fastapi import APIRouter, HTTPException, Response
 from dataset_scripts import write_sentences
 
 from ..correcting.preview import within_reach
-from ..correcting.teaching import _sentence_of as taught_sentence
-from ..correcting.teaching import read_lesson_inputs
+from ..correcting.teaching import read_lesson_inputs, taught_sentence
 from ..memory.taught import Lesson
 from ..model import PnmaModel
 from ..records import Sentence
