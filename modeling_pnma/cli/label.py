@@ -120,6 +120,7 @@ def _label(
 ) -> Tally:
     """Writes the records with their frames."""
     tally, output, splitter = Tally(), Output.of(arguments), splitter_of(arguments, model)
+    holds_empty_texts = output.format == "jsonl" or output.format not in ("conll", *OUTPUT_FORMATS)
     noticed: Origin | None = None
 
     def report(error: PnmaError) -> None:
@@ -130,7 +131,7 @@ def _label(
         for record in records:
             if files.in_place:
                 _require_kept(arguments, files, record)
-            yield from record.sentences(splitter, report)
+            yield from (s for s in record.sentences(splitter, report) if s.words or holds_empty_texts)
             if isinstance(record.content, PnmaError) and output.format == "allennlp":
                 yield Sentence([], origin=record.origin)  # Its lines must stay in step with the input's.
 

@@ -47,6 +47,11 @@ def test_a_table_keeps_its_columns(label, tmp_path):
     ]
 
 
+def test_an_empty_text_does_not_stop_a_format_that_needs_words(label, tmp_path):
+    (tmp_path / "in.csv").write_text(TABLE)
+    assert label("in.csv", "--to", "conll").out.count("(V*)") == 3
+
+
 def test_dates_of_a_parquet_file_reach_json(label, tmp_path):
     table = pyarrow.table({"day": [datetime.date(2020, 1, 2)], "text": ["Kim sold bread."]})
     pyarrow.parquet.write_table(table, tmp_path / "in.parquet")
