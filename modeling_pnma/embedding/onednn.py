@@ -21,18 +21,6 @@ def has_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and cpu_has("avx512_bf16")
 
 
-class Gelu(nn.GELU):
-    """GELU that stays out of oneDNN when labelling on a CPU.
-
-    oneDNN would keep a small kernel for every new number of rows, and those pin the heap between large freed blocks.
-    """
-
-    def forward(self, input: Tensor) -> Tensor:
-        if input.device.type != "cpu" or torch.is_grad_enabled():
-            return super().forward(input)
-        return (input * 0.5**0.5).erf_().add_(1).mul_(input).mul_(0.5)
-
-
 def agrees_with_linear(build: Callable[[Tensor, Tensor, Tensor], Product], gelu: bool = False) -> bool:
     """Whether `build(weight, bias, inputs)` makes a product that runs and gives a linear layer's output.
 

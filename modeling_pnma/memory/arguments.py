@@ -12,7 +12,6 @@ from torch import Tensor, nn
 
 from ..configuration import PnmaConfig
 from ..embedding.layout import Layout
-from ..embedding.onednn import Gelu
 from ..frames import OUTSIDE, Frame
 from ..roles.scores import RoleScores
 from ..roles.spans import Spans, range_sums
@@ -80,7 +79,7 @@ class ArgumentMemory(TrainedMemory):
         nn.init.normal_(self.distance.weight, std=0.1)
         nn.init.normal_(self.length.weight, std=0.1)
         self.network = nn.Sequential(
-            Gelu(), nn.Linear(_HIDDEN_SIZE, _HIDDEN_SIZE), Gelu(), nn.Linear(_HIDDEN_SIZE, _KEY_SIZE)
+            nn.GELU(), nn.Linear(_HIDDEN_SIZE, _HIDDEN_SIZE), nn.GELU(), nn.Linear(_HIDDEN_SIZE, _KEY_SIZE)
         )
         # Fitted on held-out data after each epoch: on its training data the base is nearly always right.
         self.vote_weights: Tensor

@@ -8,7 +8,6 @@ from torch import Tensor, nn
 
 from ..architecture import Architecture
 from ..embedding.layout import Layout
-from ..embedding.onednn import Gelu
 from ..frames import Frame
 from ..records import Sentence
 from ..roles.features import FeatureVectors
@@ -51,12 +50,12 @@ class PredicateFinder(nn.Module):
     def __init__(self, word_size: int, size: int, lexicon: Lexicon, has_encoder: bool) -> None:
         super().__init__()
         self.lexicon = lexicon
-        self.projection = nn.Sequential(nn.Linear(word_size, size), Gelu(), nn.Dropout(_DROPOUT))
+        self.projection = nn.Sequential(nn.Linear(word_size, size), nn.GELU(), nn.Dropout(_DROPOUT))
         # Over an encoder a BiLSTM adds little accuracy, and lets odd neighbours hide a plain verb.
         self.context = None if has_encoder else _Context(size)
         self.features = FeatureVectors(lexicon.feature_names, size)
-        self.particle = nn.Sequential(Gelu(), nn.Linear(size, 1))
-        self.detector = nn.Sequential(Gelu(), nn.Linear(size, 1))
+        self.particle = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
+        self.detector = nn.Sequential(nn.GELU(), nn.Linear(size, 1))
 
     def forward(self, words: Tensor, lengths: Sequence[int]) -> Tensor:
         """[words, size] each word in its context."""

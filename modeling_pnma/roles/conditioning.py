@@ -8,7 +8,6 @@ from torch import Tensor, nn
 
 from ..architecture import Architecture
 from ..embedding.layout import Layout
-from ..embedding.onednn import Gelu
 from .features import FeatureVectors
 
 _FARTHEST = 16
@@ -55,7 +54,7 @@ class PredicateInput(nn.Module):
         super().__init__()
         self.size = shape.stack_size
         hidden = 4 * self.size
-        self.hidden = nn.Sequential(nn.Linear(word_size, hidden), Gelu(), nn.Dropout(shape.stack_dropout))
+        self.hidden = nn.Sequential(nn.Linear(word_size, hidden), nn.GELU(), nn.Dropout(shape.stack_dropout))
         self.word = nn.Linear(hidden, self.size)
         self.predicate = nn.Linear(hidden, 2 * self.size)
         # Without the predicate finder, labelling has no rolesets to look up.

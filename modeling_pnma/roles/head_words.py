@@ -7,7 +7,6 @@ from itertools import accumulate
 import torch
 from torch import Tensor, nn
 
-from ..embedding.onednn import Gelu
 from ..frames import Argument, Frame
 from ..records import Sentence
 from .spans import range_sums
@@ -32,9 +31,9 @@ class HeadWordScorer(nn.Module):
 
     def __init__(self, word_size: int, size: int) -> None:
         super().__init__()
-        self.projection = nn.Sequential(nn.Linear(word_size, size), Gelu(), nn.Linear(size, 3 * size))
+        self.projection = nn.Sequential(nn.Linear(word_size, size), nn.GELU(), nn.Linear(size, 3 * size))
         self.places = nn.Parameter(torch.zeros(2, _FARTHEST_FROM_AN_END + 1, size))
-        self.output = nn.Sequential(Gelu(), nn.Linear(size, 1, bias=False))
+        self.output = nn.Sequential(nn.GELU(), nn.Linear(size, 1, bias=False))
 
     def forward(self, words: Tensor, placed: Sequence[tuple[int, Argument]]) -> Tensor:
         """[spans, longest span] logits. The word vectors get no gradient, so they stay shaped by the roles alone."""
