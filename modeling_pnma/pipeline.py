@@ -16,7 +16,7 @@ from .model import PnmaModel
 from .records import Sentence
 
 PIPELINE_TASK = "semantic-role-labeling"
-_CALL_OPTIONS = {"field": str, "batch_size": int, "lines": bool, "memory": bool}
+_CALL_OPTIONS: dict[str, Any] = {"field": str, "batch_size": int, "lines": bool, "memory": bool}
 
 
 class _TypedResults(list[list[dict[str, Any]]]):
@@ -64,7 +64,7 @@ class SemanticRolePipeline(Pipeline):
             if name not in _CALL_OPTIONS:
                 known = f"a call takes {', '.join(_CALL_OPTIONS)}; pipeline() also takes precision and device"
                 raise PnmaError(f"the pipeline cannot take {name} here: {known}")
-            if value is not None and (type(value) is not _CALL_OPTIONS[name] or (name == "batch_size" and value < 1)):
+            if value is not None and ((type(value) is int and value < 1) or type(value) is not _CALL_OPTIONS[name]):
                 raise PnmaError(f"the pipeline's {name} cannot be {value!r}")
         return {}, {name: value for name, value in options.items() if value is not None}, {}
 

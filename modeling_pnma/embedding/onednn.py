@@ -11,7 +11,7 @@ Product = Callable[[Tensor], Tensor]
 
 def cpu_has(instruction: str) -> bool:
     """Whether the processor has an instruction set, as far as this torch can tell."""
-    return bool(getattr(torch.cpu, "get_capabilities", dict)().get(instruction))
+    return hasattr(torch.cpu, "get_capabilities") and bool(torch.cpu.get_capabilities().get(instruction))
 
 
 def has_bf16(device: torch.device) -> bool:

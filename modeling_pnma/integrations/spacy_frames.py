@@ -6,6 +6,7 @@ predicate's token, as plain data whose positions count characters from that toke
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from spacy.tokens import Doc, Span, Token
@@ -65,8 +66,8 @@ def _get_frames(doc: Doc) -> list[FrameDict]:
         return list(doc.user_data[_EARLIER_KEY])
     length, frames = doc[-1].idx + len(doc[-1]) if doc else 0, []
 
-    def token_at(character: int) -> int:
-        if not 0 <= character < length:
+    def token_at(start: int, offset: int) -> int:
+        if not 0 <= (character := start + offset) < length:
             raise IndexError(character)
         return doc.char_span(character, character + 1, alignment_mode="expand").start
 
@@ -74,7 +75,7 @@ def _get_frames(doc: Doc) -> list[FrameDict]:
         start = key[2]
         # A Doc that was cut out of a longer one lacks the frames that reach beyond it.
         with suppress(IndexError):
-            frames.append(moved_frame(doc.user_data[key], lambda offset, at=start: token_at(at + offset), start))
+            frames.append(moved_frame(doc.user_data[key], partial(token_at, start), start))
     return frames
 
 
