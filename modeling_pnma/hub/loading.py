@@ -56,6 +56,7 @@ def _load_version(build: Callable[..., Any], checkpoint: Checkpoint, options: di
     if config.encoder_digest:
         weights, tokenizer, packing = unpack(config, weights, checkpoint.hub_options)
         config.encoder_revision, config.encoder_digest = packing.revision, None
+    options.setdefault("use_kernels", False)  # Transformers would fetch GPU kernels, which are code, from the Hub
     options |= {
         "config": config,
         "state_dict": weights,

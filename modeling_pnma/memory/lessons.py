@@ -52,6 +52,10 @@ class Lessons:
                 self.by_lemma[lemma] = own
         self._lemmas_of_words: dict[str, frozenset[str]] = {}
 
+    def __reduce__(self) -> tuple[type, tuple[list[Lesson]]]:
+        """Leaves the caches out, so that a model's hash in `datasets` does not change with use."""
+        return type(self), (list(self),)
+
     def __len__(self) -> int:
         return len(self._lessons)
 

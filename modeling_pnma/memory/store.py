@@ -97,7 +97,8 @@ class Store(nn.Module):
         return sorted(set(self.tags[self.added].unique().tolist()) - set(self.tags[~self.added].unique().tolist()))
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_indexes": {}}
+        state = super().__getstate__() | {"_indexes": {}}
+        return {name: value for name, value in state.items() if name != "later_tags"}
 
     def save(self, path: Path) -> None:
         save_file({name: getattr(self, name).to(dtype).contiguous() for name, dtype in _STORED_AS.items()}, path)
