@@ -16,6 +16,7 @@ from ..labelling import embedding_batches
 from ..model import PnmaModel
 from ..records import Sentence
 from ..roles.head_words import mark_head_words, shows_head_word
+from ..text.language import is_corpus_in
 from .batches import SentenceBatches
 from .cache import RowCache, digest, weights_digest
 from .dependencies import prepare_head_words
@@ -45,6 +46,7 @@ def run_refit(job: Job, settings: dict[str, Any], source: str) -> None:
         grow_lexicon(model, splits.train, frame_rolesets(recipe, splits), renew_lemmas=True)
         rename_lemmas(model, earlier, splits.train + splits.extra)
         model.predicate_finder.requires_grad_(True)
+    model.config.check_language = is_corpus_in([" ".join(s.words) for s in splits.train], model.config.language)
     prepare_head_words(model, splits, job.dependencies)
     if not any(parameter.requires_grad for parameter in model.parameters()):
         raise PnmaError(f"{source} has no predicate finder and the data no head words, so there is nothing to refit")
