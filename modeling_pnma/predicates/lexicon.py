@@ -168,7 +168,7 @@ class Lexicon:
 
     def _find_rolesets(self, word: str, as_unseen: bool = False) -> dict[str, str]:
         found = dict.fromkeys(() if as_unseen else self.counts.get(word, ()), "")
-        analyses = self._inflections.analyses.get(word, [])
+        analyses = self._inflections.analyses.get(word) or self._compound_analyses(word)
         listed = {lemma for lemma, _ in analyses}
         related = [lemma for lemma in ([] if as_unseen else self._seen_lemmas(word)) if lemma not in listed]
         own = [(base, "") for base in (*([] if analyses else self._guessed_lemmas(word)), word)] + analyses
@@ -182,6 +182,15 @@ class Lexicon:
         if self.paradigms and not found and (usual := usual_spelling(word)) != word:
             return self._find_rolesets(usual)
         return found
+
+    def _compound_analyses(self, word: str) -> list[tuple[str, str]]:
+        """Reads a form of a known lemma that inflects like its last part: "unfroze" like "froze"."""
+        return [
+            (word[:split] + lemma, tag)
+            for split in range(2, len(word) - 2)
+            for lemma, tag in self._inflections.analyses.get(word[split:], ())
+            if tag != BASE_FORM and not word.endswith(("s", "ed")) and word[:split] + lemma in self._by_base
+        ]
 
     def new_roleset(self, word: str) -> str:
         """Makes up a roleset for a word with no candidate: the first sense of the word's lemma."""

@@ -11,7 +11,8 @@ from modeling_pnma.predicates.inflections import Inflections, paradigm_of
 from modeling_pnma.predicates.lexicon import Lexicon
 from modeling_pnma.training.vocabularies import build_lexicon, grow_lexicon
 
-VERBS = "sing slay hug nod find found see saw lie lay fight organize reorganize go hop hope ubiquitinate"
+VERBS = "sing slay hug nod find found see saw lie lay fight organize reorganize go hop hope"
+VERBS += " unfreeze outfly hogtie ubiquitinate"
 FRAME_FILES = [
     *(Roleset(f"{verb}.01", "", [(verb, "v")]) for verb in VERBS.split()),
     Roleset("give.01", "", [("give", "v"), ("gift", "n")]),
@@ -33,6 +34,7 @@ def lexicon():
         *[("sang", "sing"), ("slain", "slay"), ("fought", "fight"), ("hugged", "hug"), ("nodding", "nod")],
         *[("hoped", "hope"), ("hopped", "hop"), ("analyses", "analyze"), ("ubiquitinates", "ubiquitinate")],
         *[("found", "find found"), ("saw", "see saw"), ("lay", "lie lay"), ("founded", "found"), ("lying", "lie")],
+        *[("unfroze", "unfreeze"), ("outflown", "outfly"), ("hogtying", "hogtie")],
         *[("gifted", "gift"), ("gifts", "gift give"), ("eked", "eke")],
         *[("organised", "organize"), ("re-organising", "reorganize"), ("goin'", "go")],
     ],
