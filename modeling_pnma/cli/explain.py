@@ -17,6 +17,7 @@ from .models import add_memory_argument, add_model_arguments, load_model
 
 if TYPE_CHECKING:
     from ..memory.explanation import Example, Explanation, MissingRole
+    from ..memory.lessons import Lessons
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
                 parts = {"explanations": [one.to_dict() for one in present], "missing": [m.to_dict() for m in missing]}
                 stream.write(json.dumps(sentence.to_dict() | parts) + "\n")
             else:
-                stream.writelines(printable(line) + "\n" for line in _lines(sentence, present, missing))
+                stream.writelines(printable(line) + "\n" for line in _lines(sentence, present, missing, model.lessons))
     examples = [example for own in (*explained, *missed) for found in own for example in found.examples]
     examples += [example for own in missed for found in own for example in found.role_examples]
     sources = {example.source for example in examples}
@@ -59,12 +60,15 @@ def run(arguments: argparse.Namespace) -> None:
     sys.stderr.writelines(printable(note) + "\n" for note in notes)
 
 
-def _lines(sentence: Sentence, present: Sequence["Explanation"], missing: Sequence["MissingRole"]) -> Iterator[str]:
+def _lines(
+    sentence: Sentence, present: Sequence["Explanation"], missing: Sequence["MissingRole"], lessons: "Lessons"
+) -> Iterator[str]:
     yield whole_text(sentence)
     if not sentence.frames:
         yield f"  {sentence.notice or 'no predicate was found'}"
     for frame in sentence.frames:
         yield f"  {sentence.words[frame.predicate]}" + (f" ({frame.roleset})" if frame.roleset else "")
+        yield from (f"    taught for {rule}" for rule in lessons.describe(frame.lemma or ""))
         for explanation in present:
             if explanation.predicate == frame.predicate:
                 yield from _argument_lines(explanation)
@@ -88,7 +92,7 @@ def _argument_lines(explanation: "Explanation") -> Iterator[str]:
 def _missing_lines(missing: "MissingRole", frame: Frame) -> Iterator[str]:
     meaning = f"not a role of {frame.roleset}" if missing.in_roleset is False else missing.description
     yield f"    no {_with_meaning(missing.role, meaning)}. {missing.reason}"
-    if missing.examples:
+    if missing.examples and not missing.is_remote:
         yield "      Examples that are like the candidate:"
         yield from map(_example_line, missing.examples)
     if missing.role_examples:

@@ -16,6 +16,8 @@ from .trained import Neighbourhood, TrainedMemory
 
 @dataclass
 class Comparison:
+    """One annotated or labelled frame, beside what the model decodes for its predicate."""
+
     sentence: int
     given: Frame
     lemma: str  # as the model sees it

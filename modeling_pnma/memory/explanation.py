@@ -21,6 +21,8 @@ from .trained import TrainedMemory
 
 # An excerpt keeps the words that are at most this far from the predicate or from an end of the argument.
 _EXCERPT_REACH = 7
+# A candidate that is less likely than this is not worth naming.
+_NEGLIGIBLE = 0.01
 
 
 @dataclass
@@ -98,18 +100,23 @@ class MissingRole:
     role_examples: list[Example] = field(default_factory=list)
 
     @property
+    def is_remote(self) -> bool:
+        """Whether no words came near the role."""
+        return self.candidate is None or (self.candidate.score or 0) < _NEGLIGIBLE
+
+    @property
     def reason(self) -> str:
         """The explanation in a sentence."""
-        if self.candidate is None:
-            return "No words came near it."
+        if self.candidate is None or self.is_remote:
+            return f"No words have a probability of even {_NEGLIGIBLE} for it."
         score = self.candidate.score or 0
         side = "below" if score < self.threshold else "not below"
         against = f", {side} the threshold of {self.threshold:.2f}" if self.threshold else ""
-        reason = f'The best candidate, "{self.candidate.text}", has probability {score:.3f}{against}.'
+        reason = f'The best candidate, "{self.candidate.text}", has probability {score:.2f}{against}.'
         if self.rivals:
             rivals = " and ".join(f'{rival.role} "{rival.text}"' for rival in self.rivals)
             return f"{reason} It lost to {rivals}."
-        return reason if score < self.threshold else f"{reason} The frame was chosen as a whole, and without it."
+        return reason if score < self.threshold else f"{reason} The likeliest whole frame, or a lesson, leaves it out."
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {

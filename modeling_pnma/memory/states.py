@@ -30,6 +30,8 @@ def state_entries(
 
 
 class StateMemory(TrainedMemory):
+    """Stored states of the stack, and a tagger of its own that reads their weighted sums."""
+
     unit = "words"
 
     def __init__(self, config: PnmaConfig, word_size: int, base: Tagger) -> None:

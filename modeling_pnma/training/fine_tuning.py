@@ -115,6 +115,7 @@ class _FineTuning:
         if new_roles := _nearest_roles(model, own, given):
             add_roles(model, new_roles)
             self.rate_factors["tagger.classifier."] = _FASTER_FOR_NEW
+            _train_only_new_tags(model, old_tags)
             say(run.accelerator, f"new roles: {', '.join(new_roles)}")
         self.old_tags = torch.tensor([model.scheme.ids[name] for name in old_tags], device=model.device)
         grow_lexicon(model, self.annotated, frame_rolesets(recipe, run.splits))
@@ -204,6 +205,13 @@ def _nearest_roles(model: PnmaModel, sentences: Sequence[Sentence], given: Seque
                 if argument.role not in model.scheme.roles:
                     counts[argument.role].update(filter(None, [found.get((frame.predicate, argument.words[0]))]))
     return {role: max(model.config.roles, key=counts[role].__getitem__) for role in sorted(counts)}
+
+
+def _train_only_new_tags(model: PnmaModel, old_tags: list[str]) -> None:
+    """Holds the classifier's old rows still, which the rate of the new ones would shake."""
+    is_new = torch.tensor([name not in old_tags for name in model.scheme.names], device=model.device)
+    model.tagger.classifier.weight.register_hook(lambda gradient: gradient * is_new[:, None])
+    model.tagger.classifier.bias.register_hook(lambda gradient: gradient * is_new)
 
 
 def _freeze_what_others_read(model: PnmaModel, recipe: TrainRecipe) -> None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from ..frames import Frame
+from ..frames import Argument, Frame
 from ..labelling import LayerSource, label_batch, role_scores
 from ..model import PnmaModel
 from ..predicates.finder import lemma_of
@@ -71,6 +71,7 @@ class Corrections:
 
     words: set[str]  # as to whether they are predicates
     lemmas: set[str]  # as to their senses or arguments
+    arguments: set[tuple[str, str]]  # the model's role and the first word, under any lemma
 
     @classmethod
     def of(
@@ -79,6 +80,7 @@ class Corrections:
         """`found` has the model's frames for its own predicates, and `given` for the annotated ones."""
         words: Counter[str] = Counter()
         lemmas: Counter[str] = Counter()
+        arguments: Counter[tuple[str, str]] = Counter()
         for sentence, own, answered in zip(sentences, found, given, strict=True):
             positions, annotated = {frame.predicate for frame in own}, {f.predicate: f for f in sentence.frames}
             denied = positions if sentence.coverage == "full" else positions.intersection(sentence.non_predicates)
@@ -86,7 +88,14 @@ class Corrections:
                 words[lexicon_key(sentence.words[at])] += 1 if (at in positions) != (at in annotated) else -1
             for frame in answered:
                 lemmas[lemma_of(frame, sentence)] += -1 if _agrees(frame, annotated[frame.predicate]) else 1
-        return cls(set(+words), set(+lemmas))
+                right = {(argument.role, argument.words) for argument in annotated[frame.predicate].arguments}
+                for argument in frame.arguments:
+                    arguments[_kind_of(argument, sentence)] += -1 if (argument.role, argument.words) in right else 1
+        return cls(set(+words), set(+lemmas), {kind for kind, surplus in arguments.items() if surplus > 1})
+
+    def _contradict(self, frame: Frame, sentence: Sentence) -> bool:
+        kinds = (_kind_of(argument, sentence) for argument in frame.arguments)
+        return lemma_of(frame, sentence) in self.lemmas or not self.arguments.isdisjoint(kinds)
 
     def completed(self, sentence: Sentence, found: list[Frame]) -> Sentence:
         """A partly annotated sentence with the model's frames and non-predicates where nothing contradicts them."""
@@ -94,12 +103,14 @@ class Corrections:
             return sentence
         keys, judged = [lexicon_key(word) for word in sentence.words], {*sentence.predicates, *sentence.non_predicates}
         free = {at for at, key in enumerate(keys) if at not in judged and key not in self.words}
-        kept = [
-            replace(f, arguments=[]) for f in found if f.predicate in free and lemma_of(f, sentence) not in self.lemmas
-        ]
+        kept = [replace(f, arguments=[]) for f in found if f.predicate in free and not self._contradict(f, sentence)]
         frames = sorted(sentence.frames + kept, key=lambda frame: frame.predicate)
         others = free.difference(frame.predicate for frame in found).union(sentence.non_predicates)
         return replace(sentence, frames=frames, non_predicates=sorted(others))
+
+
+def _kind_of(argument: Argument, sentence: Sentence) -> tuple[str, str]:
+    return argument.role, lexicon_key(sentence.words[argument.words[0]])
 
 
 def _agrees(answer: Frame, annotated: Frame) -> bool:

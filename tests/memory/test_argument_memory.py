@@ -97,7 +97,7 @@ def test_the_memory_mends_what_the_base_never_learnt(base, tmp_path):
             ]
         return sentences
 
-    train, dev, test = (with_other_roles_for_want(toy_corpus(count, count)) for count in (300, 200, 40))
+    train, dev, test = (with_other_roles_for_want(toy_corpus(count, count)) for count in (300, 400, 40))
     files = [
         "--train",
         write_corpus(tmp_path / "train.jsonl", train),

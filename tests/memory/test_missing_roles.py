@@ -64,7 +64,7 @@ def test_the_rolesets_own_roles_are_explained_unasked_even_without_a_memory(base
 
 def test_the_command_explains_a_missing_role(adapted, capsys):
     pnma("explain", "Kim sold bread.", "--model", adapted, "--role", "ARGM-TMP")
-    assert "    no ARGM-TMP (when). The best candidate" in capsys.readouterr().out
+    assert "    no ARGM-TMP (when). " in capsys.readouterr().out
     pnma("explain", "Kim sold bread.", "--model", adapted, "--role", "ARGM-TMP", "--json")
     (missing,) = json.loads(capsys.readouterr().out)["missing"]
     assert missing["candidate"]["score"] < 0.5 and len(missing["examples"]) == 3
