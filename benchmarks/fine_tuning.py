@@ -127,9 +127,10 @@ def main() -> None:
     start, label = load(arguments.model), cached_labeller(arguments.cache)
     if arguments.task == "conventions":
         changed = [with_conventions(sentence) for sentence in others]
-        for model.config.use_memory in (False, model.config.use_memory):
-            print(f"use_memory: {model.config.use_memory}")
-            report_conventions(changed, label(model, others, False))
+        print("the starting model, if a rule rewrote its answers:")
+        report_conventions(changed, [with_conventions(sentence) for sentence in label(start, others, False)])
+        print("the fine-tuned model:")
+        report_conventions(changed, label(model, others, False))
     for name, gold in {f"MASC, to {arguments.part} on": others, "EWT": ewt}.items():
         after, before = label(model, gold, False), label(start, gold, False)
         # Where the conventions apply, the corpus's own annotation is no longer the right answer.

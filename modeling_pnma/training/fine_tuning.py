@@ -111,14 +111,20 @@ class _FineTuning:
 
         old_tags, old_rolesets = model.scheme.names, set(model.vocabulary.lexicon.lemmas)
         old_rolesets.update(model.vocabulary.lexicon.descriptions)
-        self.rate_factors = {"predicate_finder.features.": _FASTER_FOR_NEW}
+        self.rate_factors: dict[str, float] = {}
         if new_roles := _nearest_roles(model, own, given):
             add_roles(model, new_roles)
             self.rate_factors["tagger.classifier."] = _FASTER_FOR_NEW
-            _train_only_new_tags(model, old_tags)
+            for parameter in model.tagger.classifier.parameters():
+                _train_only(parameter, [name not in old_tags for name in model.scheme.names])
             say(run.accelerator, f"new roles: {', '.join(new_roles)}")
         self.old_tags = torch.tensor([model.scheme.ids[name] for name in old_tags], device=model.device)
+        features = model.predicate_finder and model.predicate_finder.features
+        old_features = len(features.weight) if features else 0
         grow_lexicon(model, self.annotated, frame_rolesets(recipe, run.splits))
+        if features:
+            self.rate_factors["predicate_finder.features."] = _FASTER_FOR_NEW
+            _train_only(features.weight, [row >= old_features for row in range(len(features.weight))])
         if new_rolesets := sorted({f.roleset for s in own for f in s.frames if f.roleset} - old_rolesets):
             shown = ", ".join(new_rolesets[:8]) + f" and {len(new_rolesets) - 8:,} more" * (len(new_rolesets) > 8)
             say(run.accelerator, f"new rolesets: {shown}")
@@ -207,11 +213,10 @@ def _nearest_roles(model: PnmaModel, sentences: Sequence[Sentence], given: Seque
     return {role: max(model.config.roles, key=counts[role].__getitem__) for role in sorted(counts)}
 
 
-def _train_only_new_tags(model: PnmaModel, old_tags: list[str]) -> None:
-    """Holds the classifier's old rows still, which the rate of the new ones would shake."""
-    is_new = torch.tensor([name not in old_tags for name in model.scheme.names], device=model.device)
-    model.tagger.classifier.weight.register_hook(lambda gradient: gradient * is_new[:, None])
-    model.tagger.classifier.bias.register_hook(lambda gradient: gradient * is_new)
+def _train_only(parameter: Tensor, rows: list[bool]) -> None:
+    """Holds the other rows of a parameter still, which the high rate of its new rows would shake."""
+    mask = parameter.new_tensor(rows).view(-1, *[1] * (parameter.dim() - 1))
+    parameter.register_hook(lambda gradient: gradient * mask)
 
 
 def _freeze_what_others_read(model: PnmaModel, recipe: TrainRecipe) -> None:

@@ -22,6 +22,8 @@ _LEAST_REPLAYED, _MOST_REPLAYED, _LONGEST_REPLAYED = 1000, 4000, 60
 # A file annotates only some kinds of predicate if it omits this share of the lemmas that the model is sure of.
 # EWT omits 4%, and MASC, which has only verbs, 30 to 40%.
 _OMITTED_SHARE, _SURE = 0.15, 0.9
+# Ordinary mistakes spoil many frames, so a correction must disagree more than so many times as often as it agrees.
+_AGREEMENT_WEIGHT = 3
 
 
 def stored_sentences(model: PnmaModel, count: int, known: Iterable[Sentence], seed: int) -> list[Sentence]:
@@ -87,10 +89,14 @@ class Corrections:
             for at in denied | annotated.keys():
                 words[lexicon_key(sentence.words[at])] += 1 if (at in positions) != (at in annotated) else -1
             for frame in answered:
-                lemmas[lemma_of(frame, sentence)] += -1 if _agrees(frame, annotated[frame.predicate]) else 1
+                lemmas[lemma_of(frame, sentence)] += (
+                    -_AGREEMENT_WEIGHT if _agrees(frame, annotated[frame.predicate]) else 1
+                )
                 right = {(argument.role, argument.words) for argument in annotated[frame.predicate].arguments}
                 for argument in frame.arguments:
-                    arguments[_kind_of(argument, sentence)] += -1 if (argument.role, argument.words) in right else 1
+                    arguments[_kind_of(argument, sentence)] += (
+                        -_AGREEMENT_WEIGHT if (argument.role, argument.words) in right else 1
+                    )
         return cls(set(+words), set(+lemmas), {kind for kind, surplus in arguments.items() if surplus > 1})
 
     def _contradict(self, frame: Frame, sentence: Sentence) -> bool:
