@@ -24,6 +24,8 @@ _LEAST_REPLAYED, _MOST_REPLAYED, _LONGEST_REPLAYED = 1000, 4000, 60
 _OMITTED_SHARE, _SURE = 0.15, 0.9
 # Ordinary mistakes spoil many frames, so a correction must disagree more than so many times as often as it agrees.
 _AGREEMENT_WEIGHT = 3
+# An argument that is corrected under fewer lemmas may be right under all others.
+_LEMMAS_OF_A_GENERAL_CORRECTION = 3
 
 
 def stored_sentences(model: PnmaModel, count: int, known: Iterable[Sentence], seed: int) -> list[Sentence]:
@@ -83,6 +85,7 @@ class Corrections:
         words: Counter[str] = Counter()
         lemmas: Counter[str] = Counter()
         arguments: Counter[tuple[str, str]] = Counter()
+        wrong_under: dict[tuple[str, str], set[str]] = defaultdict(set)
         for sentence, own, answered in zip(sentences, found, given, strict=True):
             positions, annotated = {frame.predicate for frame in own}, {f.predicate: f for f in sentence.frames}
             denied = positions if sentence.coverage == "full" else positions.intersection(sentence.non_predicates)
@@ -94,10 +97,12 @@ class Corrections:
                 )
                 right = {(argument.role, argument.words) for argument in annotated[frame.predicate].arguments}
                 for argument in frame.arguments:
-                    arguments[_kind_of(argument, sentence)] += (
-                        -_AGREEMENT_WEIGHT if (argument.role, argument.words) in right else 1
-                    )
-        return cls(set(+words), set(+lemmas), {kind for kind, surplus in arguments.items() if surplus > 1})
+                    kind, is_right = _kind_of(argument, sentence), (argument.role, argument.words) in right
+                    arguments[kind] += -_AGREEMENT_WEIGHT if is_right else 1
+                    if not is_right:
+                        wrong_under[kind].add(lemma_of(frame, sentence))
+        general = {kind for kind in +arguments if len(wrong_under[kind]) >= _LEMMAS_OF_A_GENERAL_CORRECTION}
+        return cls(set(+words), set(+lemmas), general)
 
     def _contradict(self, frame: Frame, sentence: Sentence) -> bool:
         kinds = (_kind_of(argument, sentence) for argument in frame.arguments)
