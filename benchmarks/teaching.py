@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import torch
 from conventions import BOUNDARY_CHANGES, ROLE_CHANGES, Edit, under
 
 from dataset_scripts import read_sentences
@@ -161,10 +162,11 @@ class Benchmark:
                 group, wanted = ("like", lesson_of(use)) if number < len(like) else ("unlike", use.gold)
                 if group == "unlike" and not right(use):
                     wanted = one_frame(use.gold, use.given if kind != "no predicate" else None, use.word)
-                for name in [group] + ["wrong"] * (group == "like" and not right(use)):
+                for name in [group, f"{group} and {'known' if right(use) else 'wrong'}"]:
                     counts.update({name: 1, f"{name} right": answer(result, use.word) == answer(wanted, use.word)})
-        like, unlike, wrong = (share(counts[f"{name} right"], counts[name]) for name in ("like", "unlike", "wrong"))
-        return f"followed {like} (where the model was wrong before {wrong}), other senses kept {unlike}"
+        names = ("like", "like and wrong", "unlike", "unlike and known")
+        like, wrong, unlike, known = (share(counts[f"{name} right"], counts[name]) for name in names)
+        return f"followed {like} ({wrong} that were wrong), other senses kept {unlike} ({known} that were right)"
 
     def new_predicates(self) -> str:
         """Teaches that a noun is a predicate. Its like uses are nouns too, and the others have another POS tag."""
@@ -247,15 +249,28 @@ def speed(model: PnmaModel, benchmark: Benchmark, corpus: list[Sentence]) -> Ite
 
 
 def report(benchmark: Benchmark, other_corpus: list[Sentence]) -> Iterator[str]:
-    for title, edits in (("Roles", ROLE_CHANGES), ("Boundaries", BOUNDARY_CHANGES)):
-        for chosen in (True, False):
-            yield f"\n{title}, from lessons {'that each show the change' if chosen else 'drawn at random'}"
-            yield from benchmark.conventions(edits, chosen)
+    yield f"Ordinary mistakes: {benchmark.ordinary(True, other_corpus)}"
+    yield f"Ordinary frames: {benchmark.ordinary(False, other_corpus)}"
     yield "\nSenses and predicates"
     yield from (f"{kind}: {benchmark.senses(kind)}" for kind in ("new", "mistaken", "no predicate"))
     yield f"predicate: {benchmark.new_predicates()}"
-    yield f"\nOrdinary mistakes: {benchmark.ordinary(True, other_corpus)}"
-    yield f"Ordinary frames: {benchmark.ordinary(False, other_corpus)}"
+    for chosen in (True, False):
+        for title, edits in (("Roles", ROLE_CHANGES), ("Boundaries", BOUNDARY_CHANGES)):
+            yield f"\n{title}, from lessons {'that each show the change' if chosen else 'drawn at random'}"
+            yield from benchmark.conventions(edits, chosen)
+
+
+def remember_embeddings(model: PnmaModel) -> None:
+    """Makes the model embed each sentence once, however often it is labelled."""
+    embed, known = model.embedder.forward, {}
+
+    def remembered(sentences: Sequence[Sentence], _: None = None) -> tuple[torch.Tensor, ...]:
+        if new := [sentence for sentence in sentences if tuple(sentence.words) not in known]:
+            parts = (vectors.split([len(sentence.words) for sentence in new]) for vectors in embed(new))
+            known.update({tuple(sentence.words): own for sentence, *own in zip(new, *parts, strict=True)})
+        return tuple(map(torch.cat, zip(*(known[tuple(sentence.words)] for sentence in sentences), strict=True)))
+
+    model.embedder.forward = remembered
 
 
 def main() -> None:
@@ -265,13 +280,15 @@ def main() -> None:
     parser.add_argument("--model")
     parser.add_argument("--half", choices=["choosing", "reporting"], default="reporting")
     parser.add_argument("--lessons", type=int, default=5, help="for each lemma")
-    parser.add_argument("--draws", type=int, default=3, help="how often the lessons are drawn")
+    parser.add_argument("--draws", type=int, default=2, help="how often the lessons are drawn")
     parser.add_argument("--speed", action="store_true")
     arguments = parser.parse_args()
     model, corpus, other_corpus = (
         load(arguments.model),
         *map(list, map(read_sentences, (arguments.corpus, arguments.other_corpus))),
     )
+    if not arguments.speed:
+        remember_embeddings(model)
     benchmark = Benchmark(model, corpus, arguments.half == "reporting", arguments.lessons, arguments.draws)
     for line in speed(model, benchmark, other_corpus) if arguments.speed else report(benchmark, other_corpus):
         print(line, flush=True)

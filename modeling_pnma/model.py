@@ -193,7 +193,7 @@ class PnmaModel(PnmaNetwork):
         )
         former.lessons = earlier
         # A refused sentence is reported once.
-        quiet = options | {"on_refusal": options.get("on_refusal") and (lambda _: None)}
+        quiet: dict[str, Any] = options | {"on_refusal": options.get("on_refusal") and (lambda _: None)}
         before, after = former.label_sentences(first, **quiet), self.label_sentences(second, **options)
         return changed_frames(before, after, self.lessons)
 

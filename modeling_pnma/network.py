@@ -168,7 +168,7 @@ class PnmaNetwork(PreTrainedModel):
 
         # 5. Correct the frames by the lessons.
         if use_lessons and decode:
-            lessons.correct_frames(sentences, frames, words, lexicon)
+            lessons.correct_frames(sentences, frames, words, lexicon, self.config.style)
 
         # 6. Find each argument's head word.
         if loss is not None and self.head_word_scorer is not None:

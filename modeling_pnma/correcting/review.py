@@ -18,6 +18,9 @@ from ..views.display import printable
 # The probabilities from which a word is nearly a predicate, and a span worth suggesting.
 _NEAR_PREDICATE, _NEAR_ARGUMENT = 0.1, 0.08
 _MOST_SUGGESTIONS = 4
+_SENSE_WEIGHT = 0.4
+# A light verb leaves its arguments to its noun. If that is no predicate, about so many of them are in no frame.
+_LIGHT_VERBS_NOUN, _LOST_ARGUMENTS = "ARGM-PRR", 2.5
 
 
 @dataclass
@@ -46,9 +49,9 @@ class Doubt:
         """The model's answer in the bracket notation, under comments that give the doubt and the suggestions."""
         place = f", {printable(self.sentence.place(0))}" if self.sentence.origin else ""
         comments = [f"doubt {self.doubt:.2f}{place}"]
-        for frame in self.sentence.frames:
-            scores = [("predicate", frame.score), ("sense", frame.roleset_score)]
-            scores += [(argument.role, argument.score) for argument in frame.arguments]
+        for own in self.sentence.frames:
+            scores = [("predicate", own.score), ("sense", own.roleset_score)]
+            scores += [(argument.role, argument.score) for argument in own.arguments]
             if unsure := [f"{name} {score:.2f}" for name, score in scores if score is not None and score < 0.9]:
                 comments.append(f"unsure: {', '.join(unsure)}")
         for argument in self.suggestions:
@@ -92,14 +95,15 @@ class Reviewer:
     @torch.no_grad()
     def watch(self, sentences: Sequence[Sentence], given: Sequence[Sequence[int] | None], output: PnmaOutput) -> None:
         sentences = [replace(sentence, frames=[], style=self._model.config.style) for sentence in sentences]
-        doubts = [doubt for scores in output.scores or () for doubt in self._frames(sentences, scores)]
+        predicates = [{frame.predicate for frame in frames} for frames in output.frames or ()]
+        doubts = [doubt for scores in output.scores or () for doubt in self._frames(sentences, predicates, scores)]
         for doubt in [*doubts, *self._near_predicates(sentences, given, output)]:
             if not (self._use_lessons and self._model.lessons.dictates(doubt.sentence, doubt.predicate)):
                 self._kept.append(doubt)
         if self._limit is not None and len(self._kept) > 2 * self._limit:
             self._kept = self.most_doubtful()
 
-    def _frames(self, sentences: Sequence[Sentence], scores: RoleScores) -> Iterator[Doubt]:
+    def _frames(self, sentences: Sequence[Sentence], predicates: list[set[int]], scores: RoleScores) -> Iterator[Doubt]:
         """An argument is wrong with 1 minus its probability, and every other span is missing with its own."""
         decoder, scheme, temperature = self._model.tagger.decoder, self._model.scheme, self._model.config.temperature
         openings = scores.layout.lengths.new_tensor(sorted(scheme.openings))
@@ -122,7 +126,9 @@ class Reviewer:
                     key = _edited_from(argument, others)
                 expected -= others.pop(key, 0)
             wrong = sum(1 - (argument.score or 0) for argument in frame.arguments) + max(expected, 0)
-            wrong += 1 - (frame.roleset_score or 1)
+            wrong += _SENSE_WEIGHT * (1 - (frame.roleset_score or 1))
+            if any(a.role == _LIGHT_VERBS_NOUN and a.words[0] not in predicates[number] for a in frame.arguments):
+                wrong += _LOST_ARGUMENTS
             doubt = (frame.score or 1) * wrong + (1 - (frame.score or 1)) * (1 + len(frame.arguments))
             sentence = one_frame(sentences[number], frame, frame.predicate)
             best = heapq.nlargest(_MOST_SUGGESTIONS, others, key=others.__getitem__)
@@ -135,9 +141,9 @@ class Reviewer:
     ) -> Iterator[Doubt]:
         """Words under the finder's threshold. Each would be one error, and one more for each of its arguments."""
         finder = self._model.predicate_finder
-        if finder is None or None not in given:
+        if finder is None or output.for_predicates is None or None not in given:
             return
-        asked = [None if own is None else [] for own in given]
+        asked: list[list[int] | None] = [None if own is None else [] for own in given]
         usual = finder.frames(output.for_predicates, sentences, asked)
         chances: dict[int, dict[int, float]] = {}
         for number, frames in enumerate(

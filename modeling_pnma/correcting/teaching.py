@@ -13,7 +13,7 @@ from ..labelling import check_requests, embedding_batches
 from ..memory.arguments import ArgumentMemory
 from ..memory.batch_words import BatchWords
 from ..memory.lessons import Lessons
-from ..memory.outlines import outline_entry
+from ..memory.rules.outlines import outline_entry
 from ..memory.store import lemma_digest, sentence_id
 from ..memory.taught import Beliefs, Chances, Lesson, RoleSpan, TaughtFrame, TaughtWord
 from ..memory.uses import use_states
@@ -156,7 +156,7 @@ def _compare_batch(model: PnmaNetwork, sentences: Sequence[Sentence]) -> Iterato
     found = [sentence.frames for sentence in sentences]
     if model.predicate_finder is not None:
         found = model.predicate_finder.frames(output.for_predicates, sentences, [None] * len(sentences))
-    marginals = {}
+    marginals: dict[tuple[int, int], Tensor] = {}
     for scores in output.scores:
         rows = scores.layout.rows(
             model.tagger.decoder.marginals(scores.emissions, scores.layout, model.config.temperature)

@@ -11,15 +11,15 @@ import numpy as np
 from torch import Tensor
 
 from ..frames import NUMBERED_ROLE, Argument
-from .induction import induce_rules
 from .near_copies import copied_arguments
-from .rules import Edited, RuleSet, span_vector
+from .rules.induction import induce_rules
+from .rules.rule_set import Edited, RuleSet, span_vector
 from .taught import Lesson, Proposition, RoleSpan, TaughtFrame, TaughtWord, sketch_vectors
 from .uses import TaughtUses
 from .word_errors import WordErrors
 
 # How alike a sentence must be to get a taught frame: one that the rules would give too, and one that they would not.
-_SAME_WORDING, _SAME_PATTERN = 0.9, 0.75
+_SAME_WORDING, _SAME_PATTERN = 0.9, 0.74
 # How many lessons are tried for a frame, of those whose predicates are at least so alike.
 _LESSONS_TRIED, _LIKE_PREDICATE = 3, 0.7
 
@@ -108,7 +108,7 @@ class LemmaLessons:
                     distance = np.linalg.norm(span_vector(Proposition.of(lesson, frame, []).sketches, span) - query)
                 found.append((float(distance), lesson.id, frame.predicate, span))
         total = 1 + sum(math.exp(1 - 2 * distance) for distance, *_ in found)
-        return [TaughtArgument(d, math.exp(1 - 2 * d) / total, *rest) for d, *rest in sorted(found)]
+        return [TaughtArgument(d, math.exp(1 - 2 * d) / total, id, at, span) for d, id, at, span in sorted(found)]
 
     def describe(self) -> list[str]:
         """In words, what carries over beyond near copies."""

@@ -16,7 +16,7 @@ import numpy as np
 import torch
 
 from ..errors import PnmaError
-from ..frames import Argument, Frame
+from ..frames import Argument, Frame, Style
 from ..predicates.finder import lemma_of
 from ..predicates.lexicon import Lexicon, lexicon_key
 from ..records import Sentence
@@ -25,7 +25,7 @@ from ..roles.tags import TagScheme
 from .batch_words import BatchWords
 from .lemma_lessons import LemmaLessons
 from .lesson_file import LessonMigration, read_lesson_file, write_lesson_file
-from .outlines import outline_entry
+from .rules.outlines import outline_entry
 from .store import sentence_id
 from .taught import Lesson, Proposition, RoleSpan, TaughtFrame, TaughtWord
 
@@ -193,6 +193,7 @@ class Lessons:
         frames: list[list[Frame]],
         words: BatchWords,
         lexicon: Lexicon,
+        style: Style,
     ) -> None:
         """Corrects the senses and arguments of decoded frames, in place."""
         for number, sentence in enumerate(sentences):
@@ -209,7 +210,7 @@ class Lessons:
                     _dictate(frame, taught, lexicon)
                 elif own and own.frames:
                     outline = outline or list(map(outline_entry, sentence.words))
-                    _edit_arguments(frame, own, outline, words.sketches(number))
+                    _edit_arguments(frame, own, outline, words.sketches(number), style)
                 else:
                     continue
                 lexicon.describe(frame)
@@ -247,10 +248,14 @@ def _dictate(frame: Frame, taught: TaughtFrame, lexicon: Lexicon) -> None:
     frame.predicate_words = taught.predicate_words
 
 
-def _edit_arguments(frame: Frame, lessons: LemmaLessons, outline: list[str], sketches: np.ndarray) -> None:
+def _edit_arguments(
+    frame: Frame, lessons: LemmaLessons, outline: list[str], sketches: np.ndarray, style: Style
+) -> None:
     """An edited argument keeps the score of the one that it was made from."""
     scores = {RoleSpan(argument.role, *argument.words): argument.score for argument in frame.arguments}
-    edited = lessons.edit(Proposition(outline, sketches, frame.verb_range, frame.roleset, list(scores)))
+    edited = lessons.edit(
+        Proposition(outline, sketches, frame.verb_range, frame.roleset, list(scores), style == "heads")
+    )
     frame.arguments = [
         Argument(new.role, new[1:], _BY_LIKENESS if old is None else scores[old])
         for new, old in sorted(edited.items(), key=lambda pair: pair[0].first)

@@ -107,6 +107,7 @@ class Proposition:
     verb: tuple[int, int]
     roleset: str | None
     arguments: list[RoleSpan]
+    on_heads: bool = False
 
     @classmethod
     def of(cls, lesson: Lesson, frame: TaughtFrame, arguments: list[RoleSpan]) -> "Proposition":

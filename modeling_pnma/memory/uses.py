@@ -48,7 +48,7 @@ class _Answer:
         count, nearest = len(self.words), (self.states @ state).max()
         if count == 1 or nearest >= _LIKE_A_LESSON:
             return bool(nearest >= _LIKE_THE_LESSON)
-        sense = frame and (frame.roleset or "")
+        sense = None if frame is None else frame.roleset or ""
         unsure = _UNSURE * (0 if frame is None or frame.roleset_score is None else 1 - frame.roleset_score)
         strict = _STRICT_MARGIN - unsure + _OTHER_SENSE * (sense not in self.model_senses)
         claim = np.clip((self.model_senses[sense] / max(count, 3) - 0.4) / 0.35, 0, 1)
@@ -72,7 +72,7 @@ class TaughtUses:
         self.corrections = Counter(taught(word) for word in words if said(word) != taught(word))
         self._answers = {}
         for answer, own in members.items():
-            states = np.stack([word.state for word in own])
+            states = np.stack([word.state for word in own if word.state is not None])
             senses: dict[str | None, int] = defaultdict(int)
             for word in own:
                 # A sense that the model knows and did not choose is a rival of its own, and lays no claim to that.

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
+from ..taught import Proposition, RoleSpan, cohesion, mean_direction
 from .outlines import ANY_WORD, PAUSES, PUNCTUATION, is_placeholder, kinds_of
-from .taught import Proposition, RoleSpan, cohesion, mean_direction
 
 Edge = Literal["first", "stop"]
 Motion = Literal["drop", "drop all", "cut near", "cut far", "take", "take all", "reach", "reach far", "absorb"]
@@ -141,6 +141,10 @@ class Move:
 
     def __str__(self) -> str:
         return _MOTION_TEXTS[self.motion][self.edge == "stop"].format(self.words)
+
+
+def with_edge(argument: RoleSpan, edge: Edge, position: int) -> RoleSpan:
+    return argument._replace(first=position) if edge == "first" else argument._replace(stop=position)
 
 
 def role_class(role: str) -> str:

@@ -6,7 +6,7 @@ languages rules go by punctuation, numbers and the words' vectors.
 
 from functools import lru_cache
 
-from ..predicates.lexicon import lexicon_key
+from ...predicates.lexicon import lexicon_key
 
 _KINDS_OF_WORDS = {
     "an article": "the a an",
@@ -22,7 +22,7 @@ _KINDS_OF_WORDS = {
 _KINDS = {kind: frozenset(words.split()) for kind, words in _KINDS_OF_WORDS.items()}
 _FUNCTION_WORDS = frozenset().union(*_KINDS.values())
 _PRONOUNS = frozenset(["i", "me", "you", "he", "him", "she", "it", "we", "us", "they", "them"])
-_NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred half"
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred half"
 _NUMBERS = frozenset(_NUMBER_WORDS.split())
 _LONGEST_MARK = 3
 PAUSES = frozenset([",", ";", ":", ".", "!", "?", "--"])
@@ -46,6 +46,11 @@ def outline_entry(word: str) -> str:
 
 def is_placeholder(entry: str) -> bool:
     return entry in (PUNCTUATION, A_NUMBER, A_PRONOUN, A_NAME, ANY_WORD)
+
+
+def is_kind(name: str) -> bool:
+    """Whether this names a class of words, and not one word."""
+    return name in _KINDS or name == A_PAUSE or is_placeholder(name)
 
 
 @lru_cache(maxsize=1 << 10)

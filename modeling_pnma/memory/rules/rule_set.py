@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..frames import NUMBERED_ROLE
-from .edits import Move, Prototype, Rename, quoted_entry, role_class
+from ...frames import NUMBERED_ROLE
+from ..taught import Proposition, RoleSpan, mean_direction, shared_words
+from .edits import Edge, Move, Prototype, Rename, quoted_entry, role_class, with_edge
 from .outlines import A_NUMBER, is_placeholder, kinds_of
-from .taught import Proposition, RoleSpan, mean_direction, shared_words
 
 ANY_ROLE = "any argument"
 HAS_A_NUMBER, OPENS_WITH, IN_THE_SENSE = "holds a number", "opens with ", "belongs to "
@@ -102,7 +102,7 @@ class Addition:
         spans = [
             (starts[first] + ends[last] - 0.01 * abs(first - verb_first), first, last + 1)
             for first in np.flatnonzero(opens >= 0).tolist()
-            for last in range(first, min(first + self.longest, len(sketches)))
+            for last in range(first, min(first + (1 if proposition.on_heads else self.longest), len(sketches)))
             if opens[first] + closes[last] >= 0 and (last < verb_first or first >= verb_stop)
         ]
         return RoleSpan(self.role, *max(spans)[1:]) if spans else None
@@ -124,12 +124,13 @@ class RuleSet:
         return bool(self.renames or self.firsts or self.stops or self.additions)
 
     def describe(self) -> list[str]:
-        rules = [*self.renames, *self.firsts, *self.stops, *self.additions]
+        rules: list[Rule | Addition] = [*self.renames, *self.firsts, *self.stops, *self.additions]
         return [str(rule) for rule in rules if rule.support]
 
     def apply(self, proposition: Proposition) -> Edited:
         edited = _renamed(self.renames, proposition)
-        for edge, rules in (("first", self.firsts), ("stop", self.stops)):
+        moves: dict[Edge, list[Rule]] = {"first": self.firsts, "stop": self.stops}
+        for edge, rules in moves.items():
             for argument in list(edited) if rules else ():
                 if argument in edited:
                     _move(rules, edge, replace(proposition, arguments=list(edited)), argument, edited)
@@ -157,10 +158,10 @@ def _renamed(rules: Sequence[Rule], proposition: Proposition) -> Edited:
     return {old._replace(role=role): old for old, role in roles.items() if role}
 
 
-def _move(rules: Sequence[Rule], edge: str, proposition: Proposition, argument: RoleSpan, edited: Edited) -> None:
+def _move(rules: Sequence[Rule], edge: Edge, proposition: Proposition, argument: RoleSpan, edited: Edited) -> None:
     for rule in rules:
         if found := rule.outcome(proposition, argument):
-            moved, source = argument._replace(**{edge: found[0]}), edited.pop(argument)  # type: ignore[arg-type]
+            moved, source = with_edge(argument, edge, int(found[0] or 0)), edited.pop(argument)
             _make_room(edited, moved)
             edited[moved] = source
             if rule.rest and all(other.role != rule.rest for other in edited):
