@@ -24,12 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_arguments(parser)
     add_precision_argument(parser)
     add("--lessons", type=Path, metavar="DIR", help="where lessons are kept; without it the server cannot be taught")
-    add("--host", default="127.0.0.1", help="the address to listen on; any but loopback needs a token (%(default)s)")
+    add("--host", default="127.0.0.1", help="the address; any but loopback needs a token (default: %(default)s)")
     add("--port", type=int, default=8000, help="0 takes any free port (default: %(default)s)")
     add("--token", help="what clients must send; the variable PNMA_TOKEN sets it without showing it to other users")
     add("--allow-host", nargs="+", default=[], metavar="NAME", help="other names by which clients reach the server")
     add("--max-body", type=int, default=Settings.max_body, metavar="BYTES", help="of a request (default: %(default)s)")
-    add("--max-queue", type=int, default=Settings.max_queue, metavar="N", help="requests at once (%(default)s)")
+    add("--max-queue", type=int, default=Settings.max_queue, metavar="N", help="of requests (default: %(default)s)")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _check_arguments(arguments: argparse.Namespace, token: str | None) -> None:
     if not all(map(find_spec, ("fastapi", "fastapi_offline", "uvicorn"))):
-        raise PnmaError('the server needs more libraries: pip install "pnma[serve]"')
+        raise PnmaError("the server needs the extra serve: pip install fastapi fastapi-offline httptools uvicorn")
     if token is not None and not all("!" <= character <= "~" for character in token):
         raise PnmaError("a token may hold only ASCII letters, digits and punctuation")
     if not 0 <= arguments.port < 65536:

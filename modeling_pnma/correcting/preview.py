@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from ..frames import Frame
 from ..memory.lessons import Lessons
-from ..predicates.lexicon import Lexicon, lexicon_key
 from ..records import Sentence
 from ..views.display import printable
 from .review import frame_line
@@ -32,13 +30,6 @@ class Change:
         before, after = (frame_line(self.sentence, f, self.predicate, language) for f in (self.before, self.after))
         place = [f"# {printable(self.sentence.place(0))}"] if self.sentence.origin else []
         return [*place, f"# was: {before}", after]
-
-
-def within_reach(sentences: Iterable[Sentence], one: Lessons, other: Lessons, lexicon: Lexicon) -> Iterator[Sentence]:
-    """The sentences that two sets of lessons could label differently. It is much faster than labelling them."""
-    lemmas = {name for name in one.by_lemma | other.by_lemma if one.by_lemma.get(name) != other.by_lemma.get(name)}
-    is_reached = cache(lambda word: not lemmas.isdisjoint(lexicon.possible_lemmas(lexicon_key(word))))
-    return (s for s in sentences if one.of(s) is not other.of(s) or any(map(is_reached, s.words)))
 
 
 def changed_frames(before: Iterable[Sentence], after: Iterable[Sentence], lessons: Lessons) -> Iterator[Change]:

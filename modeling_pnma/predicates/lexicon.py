@@ -201,10 +201,6 @@ class Lexicon:
         """The lemma of a roleset's predicates."""
         return self.lemmas.get(roleset) or roleset_words(roleset)[0]
 
-    def possible_lemmas(self, word: str) -> set[str]:
-        """Every lemma that the word can get as a predicate, whatever its sentence."""
-        return {word, *map(self.lemma, [*self.rolesets(word), self.new_roleset(word)])}
-
     def describe(self, frame: Frame) -> None:
         """Gives each argument the meaning that its role has in the frame's roleset."""
         meanings = self.descriptions.get(frame.roleset or "", {})

@@ -8,7 +8,6 @@ from fastapi import APIRouter, HTTPException, Response
 
 from dataset_scripts import write_sentences
 
-from ..correcting.preview import within_reach
 from ..correcting.teaching import read_lesson_inputs, taught_sentence
 from ..memory.taught import Lesson
 from ..model import PnmaModel
@@ -78,7 +77,7 @@ def _change(worker: Worker, folder: LessonFolder | None, request: schemas.TeachR
         ids = folder.change(request.forget, records)
     except OSError as error:
         raise HTTPException(507, f"nothing was changed, because saving failed: {error}") from None
-    for part in worker.slices(within_reach(compared, earlier, model.lessons, model.vocabulary.lexicon)):
+    for part in worker.slices(model.lessons.affected(compared, earlier, model.vocabulary.lexicon)):
         yield None
         changes += [change.to_dict() for change in model.changes_since(earlier, part, on_refusal=ignore_refusal)]
     return {"ids": ids, "changes": changes}

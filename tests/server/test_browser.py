@@ -189,6 +189,18 @@ def test_senses_roles_and_predicates_are_edited_and_one_step_is_undone(browser, 
         assert client.get("/lessons/download").text.strip() == first
 
 
+def test_a_sentence_gets_its_first_predicate_from_a_model_that_finds_none(browser, client):
+    client.worker.model.predicate_finder = None
+    with opened(browser, client.base_url) as page:
+        label(page, "Kim sold the boat.")
+        button(page, "Edit").click()
+        word(page, "sold").click()
+        button(page, "a predicate of its own").click()
+        expect(page.locator(".word.predicate")).to_have_text("sold")
+        assert taught(page, client) == ["[ARG0: Kim] [V: sold] [ARG1: the boat] ."]
+        expect_roles(page, 0, ["ARG0", "ARG1"])
+
+
 def test_a_file_is_reviewed_by_touch_on_a_phone(browser, client):
     texts = ["Kim sold the boat .", "today boat wanted sold Pat the .", f"Pat painted {'w' * 80} ."]
     given = [{"words": text.split()} for text in texts]

@@ -9,7 +9,7 @@ from toy import roles, toy_corpus
 
 from dataset_scripts import read_sentences
 from modeling_pnma import Sentence, load
-from modeling_pnma.correcting.preview import within_reach
+from modeling_pnma.correcting.preview import changed_frames
 from modeling_pnma.hub import saving
 from modeling_pnma.memory.store import sentence_id
 from modeling_pnma.server import lesson_routes, schemas
@@ -41,7 +41,7 @@ def test_a_lesson_is_on_disk_when_it_is_acknowledged(client, tmp_path):
     assert client.delete(f"/lessons/{lesson.id}").status_code == 404
 
 
-def test_only_sentences_that_cannot_change_are_skipped(client):
+def test_the_changes_are_those_that_labelling_everything_twice_shows(client):
     model, corpus = client.worker.model, [Sentence(sentence.words) for sentence in toy_corpus(60, 7)]
     records = [sentence.to_dict() for sentence in corpus]
     lessons = [LESSON, "Pat [not V: painted] bread .", "Kim turned [ARG1: the] [V: offer] ."]
@@ -49,11 +49,11 @@ def test_only_sentences_that_cannot_change_are_skipped(client):
         *({"lessons": [lesson]} for lesson in lessons),
         {"forget": [sentence_id(["Kim", "sold", "the", "boat", "."])]},
     ]:
-        earlier = model.lessons
+        before = list(model.label_sentences(corpus))
         found = client.post("/lessons", json=change | {"sentences": records}).json()["changes"]
-        expected = [(one.sentence.words, one.predicate) for one in model.changes_since(earlier, corpus)]
+        changes = changed_frames(before, model.label_sentences(corpus), model.lessons)
+        expected = [(one.sentence.words, one.predicate) for one in changes]
         assert [(one["sentence"]["words"], one["predicate"]) for one in found] == expected
-        assert 0 < len(list(within_reach(corpus, earlier, model.lessons, model.vocabulary.lexicon))) < 40
     assert expected
 
 

@@ -6,7 +6,7 @@ import { attempt, button, element, quiet, quoted, redraw } from "./dom.js";
 import { Draft } from "./draft.js";
 import { teach } from "./outcome.js";
 import { WordSelection } from "./selection.js";
-import { inputOf, roleOf, state, textOf } from "./state.js";
+import { inputOf, roleOf, sameArgument, state, textOf } from "./state.js";
 
 export class Editor {
   /**
@@ -99,7 +99,8 @@ export class Editor {
     const rows = this.draft.frame.arguments.map(({ role, words }, index) => {
       const text = textOf(this.sentence, words);
       const canMove = range && !this.draft.coversPredicate(range) && String(range) !== String(words);
-      const action = (label, ariaLabel, change) => button(label, () => this.edit(change), { className: "link", ariaLabel });
+      const action = (label, ariaLabel, change) =>
+        button(label, () => this.edit(change), { className: "link", ariaLabel });
       return element("li", { hue: roleOf(role).hue },
         roleMenu(sense, role, (chosen) => this.edit((draft) => draft.rename(index, chosen)),
           { ariaLabel: `Role of ${text}`, "data-key": `role ${words}` }),
@@ -113,7 +114,7 @@ export class Editor {
 
   suggestions(sense) {
     const { predicate, frame } = this.draft;
-    const isNew = ({ role, words }) => !frame.arguments.some((a) => a.role === role && String(a.words) === String(words));
+    const isNew = (suggestion) => !frame.arguments.some((argument) => sameArgument(argument, suggestion));
     const offered = predicate === this.options.predicate ? (this.options.suggestions ?? []).filter(isNew) : [];
     return offered.length > 0 && element("div.row", {}, element("span.quiet", {}, "The model also considered:"),
       offered.map(({ role, words }) => button(

@@ -2,7 +2,7 @@
 
 import { post } from "./api.js";
 import { attempt, button, element, fill, quiet } from "./dom.js";
-import { roleOf } from "./state.js";
+import { roleOf, sameArgument } from "./state.js";
 import { shownFrames } from "./view.js";
 
 const REACH = 9; // words that are shown on either side of an example
@@ -29,11 +29,12 @@ export function offerExamples(view, sentence) {
 
 async function showExamples(slot, sentence, frame, index) {
   const { results, credits } = await post("explain", { sentences: [{ ...sentence, frames: [frame] }] });
-  const examples = results[0][index]?.examples ?? [];
+  const examples = results[0].find((one) => sameArgument(one.argument, frame.arguments[index]))?.examples ?? [];
   const worded = examples.filter((example) => example.words);
   const sources = new Set(worded.map((example) => credits[example.source]).filter(Boolean));
+  const title = examples.length ? "The most similar examples that the model has stored" : "No example is like this.";
   fill(slot,
-    element("b", {}, examples.length ? "The most similar examples that the model has stored" : "No stored example is like this."),
+    element("b", {}, title),
     element("ul", {}, examples.map(exampleItem)),
     [...sources].map((credit) => quiet(credit)));
 }

@@ -64,8 +64,9 @@ function open(content, options, showsPlaces) {
   opening.abort();
   const { signal } = (opening = new AbortController());
   return attempt(progress, "Reading…", async (note) => {
-    if (content.size > state.model.max_body) {
-      throw new Error(`${options.name} is larger than the ${counted(state.model.max_body, "byte")} that this server takes`);
+    const limit = state.model.max_body;
+    if (content.size > limit) {
+      throw new Error(`${options.name} is larger than the ${counted(limit, "byte")} that this server takes`);
     }
     const { sentences, skipped } = await upload(content, options, signal).catch((error) => {
       throw new Error(error.message.replace("with --field", "in the box above, and choose Label"));
@@ -74,7 +75,8 @@ function open(content, options, showsPlaces) {
     const entries = sentences.map(({ sentence, place }, number) => ({
       given: sentence,
       key: keyOf(sentence),
-      place: showsPlaces && place !== sentences[number - 1]?.place ? place : "",
+      place: showsPlaces ? place : "",
+      opensRecord: showsPlaces && place !== sentences[number - 1]?.place,
     }));
     await labelEntries(entries, note, signal);
     state.entries = entries;

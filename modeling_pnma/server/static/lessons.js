@@ -47,17 +47,19 @@ function cardOf(lesson, view) {
   const { sentence, predicates } = lesson;
   const status = element("div");
   const remove = async ({ target }) => {
-    if (!sentence && !confirm("This lesson cannot be brought back, because its words are not stored. Remove it?")) return;
+    if (!sentence && !confirm("This lesson's words are not stored, so it cannot be brought back. Remove it?")) return;
     target.disabled = true;
     target.disabled = await attempt(status, "Removing…", async () => {
       fill(outcomes, await forget(lesson));
       outcomes.firstChild.focus();
     });
   };
-  const note = (at, text) => view.append(element("div.pnma-notice", {}, quoted(sentence.words[at]), text));
-  if (!sentence) view.append(element("div.pnma-notice", {}, `A sentence whose words are not stored: ${predicates.join(", ")}`));
-  sentence?.non_predicates?.forEach((at) => note(at, " is not a predicate."));
-  sentence?.frames.filter((frame) => !frame.arguments.length).forEach((f) => note(f.predicate, " has no arguments."));
+  const note = (...parts) => view.append(element("div.pnma-notice", {}, parts));
+  if (!sentence) note(`A sentence whose words are not stored: ${predicates.join(", ")}`);
+  sentence?.non_predicates?.forEach((at) => note(quoted(sentence.words[at]), " is not a predicate."));
+  for (const frame of sentence?.frames ?? []) {
+    if (!frame.arguments.length) note(quoted(sentence.words[frame.predicate]), " has no arguments.");
+  }
   return element("div.card", { tabIndex: -1 },
     element("div.shown", {}, view, state.model.teachable && button("Remove", remove)), status);
 }

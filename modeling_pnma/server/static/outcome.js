@@ -1,7 +1,9 @@
 // Teaching and undoing, and the panel that then tells which other sentences changed.
 
 import { attempt, button, counted, element, failure, paged, quiet } from "./dom.js";
-import { catchUp, changeLessons, entryOf, glossOf, isSpaced, keyOf, refreshLessons, roleOf, state, textOf } from "./state.js";
+import {
+  catchUp, changeLessons, entryOf, glossOf, isSpaced, keyOf, refreshLessons, roleOf, sameArgument, state, textOf,
+} from "./state.js";
 
 const CHANGES_AT_ONCE = 5;
 
@@ -26,13 +28,14 @@ export async function forget({ id, sentence }) {
 async function report(title, taught, changes, reversal) {
   const status = element("div");
   // The lesson is saved by now, so a failure here must not read as if it were not.
-  await catchUp(taught, changes).catch((error) => status.append(failure(`refreshing the page's text: ${error.message}`)));
+  const warn = (error) => status.append(failure(`the change is saved, but the page is out of date: ${error.message}`));
+  await catchUp(taught, changes).catch(warn);
   const others = changes.filter(({ sentence }) => !taught.some((own) => keyOf(own) === keyOf(sentence)));
   const undo = async ({ target }) => {
     target.disabled = true;
     target.disabled = await attempt(status, "Undoing…", async () => {
-      const marker = element("div");
       const undone = await changeLessons(reversal);
+      const marker = element("div"); // keeps the place, as the new panel removes this one
       panel.after(marker);
       marker.replaceWith(await report("Undone", taught, undone.changes));
       latest.focus();
@@ -68,7 +71,7 @@ function changeItem({ sentence: bare, predicate, before, after }) {
 /** What `frame` says and `other` does not. Either is null where the word is no predicate. */
 function whatDiffers(sentence, frame, other) {
   if (!frame) return "not a predicate";
-  const isShared = ({ role, words }) => other?.arguments.some((a) => a.role === role && String(a.words) === String(words));
+  const isShared = (argument) => other?.arguments.some((its) => sameArgument(its, argument));
   const parts = frame.arguments.filter((argument) => !isShared(argument)).map((argument) => element("div", {},
     element("mark", { hue: roleOf(argument.role).hue }, element("bdi", {}, textOf(sentence, argument.words))),
     " ", glossOf(argument), " ", element("span.role", {}, argument.role)));

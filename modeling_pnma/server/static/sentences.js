@@ -7,6 +7,8 @@ import { events, state } from "./state.js";
 import { chooseFrame, chosenFrame, viewsOf } from "./view.js";
 
 const SENTENCES_AT_ONCE = 40;
+const HINT = `A boxed word is a predicate: an action, event or state. Choose one to see its arguments, and choose an
+argument below it to see the examples behind it. The small numbers are the model's probabilities.`;
 
 const tab = byId("sentences");
 // The card of each entry that is on the page.
@@ -27,13 +29,13 @@ export async function showSentences() {
     return some.map((entry, number) => cardOf(entry, views[number]));
   });
   if (entries !== state.entries) return; // another text was opened meanwhile
-  fill(tab, quiet("A boxed word is a predicate: an action, event or state. Choose one to see its arguments, and " +
-    "choose an argument below it to see the examples behind it. The small numbers are the model's probabilities."), list);
+  fill(tab, quiet(HINT), list);
 }
 
 function cardOf(entry, view) {
   const shown = element("div.shown");
-  const card = { shown, node: element("div.card", { tabIndex: -1 }, entry.place && element("p.record", {}, entry.place), shown) };
+  const place = entry.opensRecord && element("p.record", {}, entry.place);
+  const card = { shown, node: element("div.card", { tabIndex: -1 }, place, shown) };
   cards.set(entry, card);
   showView(entry, card, view);
   return card.node;
@@ -44,10 +46,10 @@ function showView(entry, card, view) {
   offerExamples(view, sentence);
   chooseFrame(view, sentence, card.predicate);
   view.onchange = () => (card.predicate = chosenFrame(view, sentence).predicate);
-  const correct = () => openEditor(entry, card, (chosenFrame(view, sentence) ?? sentence.frames[0])?.predicate);
+  const edit = () => openEditor(entry, card, (chosenFrame(view, sentence) ?? sentence.frames[0])?.predicate);
   const hasNothing = !sentence.notice && !view.querySelector("input");
   if (hasNothing) view.append(element("div.pnma-notice", {}, "No predicate with arguments was found."));
-  fill(card.shown, view, state.model.teachable && !sentence.notice && button("Edit", correct));
+  fill(card.shown, view, state.model.teachable && !sentence.notice && button("Edit", edit));
 }
 
 function openEditor(entry, card, predicate) {

@@ -15,6 +15,7 @@ export const events = new EventTarget();
 
 export const keyOf = (sentence) => JSON.stringify(sentence.words);
 export const frameOf = (sentence, predicate) => sentence.frames.find((frame) => frame.predicate === predicate);
+export const sameArgument = (one, other) => one.role === other.role && String(one.words) === String(other.words);
 export const entryOf = (sentence) => state.entries.find((entry) => entry.key === keyOf(sentence));
 
 export const roleOf = (name) =>
@@ -52,9 +53,15 @@ export async function refreshLessons() {
 /** Teaches and forgets. Returns the server's answer, whose changes `catchUp` brings into the open text. */
 export const changeLessons = (change) => post("lessons", { ...change, sentences: inputsOfText() });
 
+/** A model that finds no predicates must be given those that were taught, from now on. */
+function withPredicatesOf(record, given) {
+  given.frames.push(...record.frames.filter((frame) => !frameOf(given, frame.predicate)));
+  return given;
+}
+
 /** Updates the open text after lessons on the `taught` sentences, whose own frames are not among the `changes`. */
 export async function catchUp(taught, changes) {
-  const own = taught.map(entryOf).filter(Boolean).map((entry) => inputOf(entry.given));
+  const own = taught.filter(entryOf).map((record) => inputOf(withPredicatesOf(record, entryOf(record).given)));
   const { results } = await post("label/sentences", { sentences: own });
   const labelled = new Map([...changes.map((change) => change.sentence), ...results].map((s) => [keyOf(s), s]));
   const changed = state.entries.filter((entry) => labelled.has(entry.key) && !entry.sentence.notice);

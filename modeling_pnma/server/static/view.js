@@ -14,7 +14,9 @@ export const shownFrames = (sentence) => sentence.frames.filter((frame) => frame
 
 export const chosenFrame = (view, sentence) => shownFrames(sentence)[view.querySelector(":checked")?.value];
 
+/** Does nothing if the view has no button for the predicate, as when it has yet to be drawn again after a lesson. */
 export function chooseFrame(view, sentence, predicate) {
   const number = shownFrames(sentence).findIndex((frame) => frame.predicate === predicate);
-  if (number >= 0) view.querySelector(`input[value="${number}"]`).checked = true;
+  const input = view.querySelector(`input[value="${number}"]`);
+  if (input) input.checked = true;
 }
