@@ -32,10 +32,10 @@ def texts(frame):
     return {argument.role: argument.text for argument in frame.arguments}
 
 
-def test_it_is_small_and_holds_no_text():
+def test_it_is_small_and_holds_only_public_text():
     assert sum(path.stat().st_size for path in STARTER.iterdir()) < 30e6
     files = json.loads((STARTER / "config.json").read_text())["files"]
-    assert files.keys() == {"model.safetensors", "memory.safetensors", "vocabulary.json"}
+    assert files.keys() == {"model.safetensors", "memory.safetensors", "vocabulary.json", "public-texts.json.gz"}
 
 
 @pytest.mark.parametrize("text", PINNED)
