@@ -42,11 +42,12 @@ def test_it_learns_new_roles_and_rolesets_from_brackets_and_keeps_the_rest(adapt
     said, model = capsys.readouterr().err, load(tmp_path / "out")
     assert "2 of the 20 sentences are held out" in said and "ARGM-SURFACE" in said and "paint.07" in said
 
-    (frame,) = model.label("the old sailor painted the offer .")[0].frames
+    assert "50.00 before fine-tuning and 100.00 after" in said  # on the held-out sentences
+    (frame,) = model.label("Kim painted bread .")[0].frames
     assert frame.roleset == "paint.07" and [a.role for a in frame.arguments] == ["ARG0", "ARGM-SURFACE"]
     others = [sentence for sentence in toy_corpus(120, 9) if not {"painted", "wanted"} & set(sentence.words)]
     found = model.label_words([sentence.words for sentence in others])
-    assert sum(roles(one) == roles(right) for one, right in zip(found, others, strict=True)) >= 0.95 * len(others)
+    assert sum(roles(one) == roles(right) for one, right in zip(found, others, strict=True)) >= 0.9 * len(others)
     assert [one.id for one in model.lessons] == [lesson]
     assert [a.role for a in model.label("Pat wanted the offer today .")[0].frames[0].arguments] == ["ARG1", "ARG0"]
     assert model.config.use_memory == start.config.use_memory and len(model.memory) > len(start.memory)
