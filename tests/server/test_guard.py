@@ -46,13 +46,15 @@ def test_every_answer_has_a_strict_policy(client):
 
 
 def test_the_token_guards_every_route_but_health(model):
-    with serving(model, token="open-sesame") as client:
+    with serving(model, hosts=None, token="open-sesame") as client:
         for path, methods in client.get("/openapi.json").json()["paths"].items():
             for method in methods:
                 assert client.request(method, path).status_code == (200 if path == "/health" else 401)
         for wrong in (b"Bearer open", b"Bearer open-sesame2", b"Basic open-sesame", b"open-sesame", b"Bearer \xe9"):
             assert client.post("/label", json=BODY, headers={"Authorization": wrong}).status_code == 401
-        assert client.post("/label", json=BODY, headers={"Authorization": "Bearer open-sesame"}).status_code == 200
+        client.headers.update({"Authorization": "Bearer open-sesame", "Host": "labels.example"})
+        assert client.post("/label", json=BODY).status_code == 200
+        assert client.post("/label", json=BODY, headers={"Origin": "http://other.example"}).status_code == 403
 
 
 @pytest.mark.parametrize("is_chunked", [False, True])

@@ -10,7 +10,7 @@ from disk_faults import contents
 from serving import LESSON
 from toy import pnma
 
-from modeling_pnma.server import app, running
+from modeling_pnma.server import address, app, running
 
 
 @pytest.fixture
@@ -70,8 +70,8 @@ def test_a_runs_precision_is_not_saved(start, adapted, tmp_path):
 def test_an_address_that_others_reach_needs_a_token(start, adapted, monkeypatch):
     asked, create_server = [], socket.create_server
 
-    def on_loopback(address, **_):
-        asked.append(address[0])
+    def on_loopback(wanted, **_):
+        asked.append(wanted[0])
         return create_server(("127.0.0.1", 0))
 
     monkeypatch.setattr(socket, "create_server", on_loopback)
@@ -81,6 +81,8 @@ def test_an_address_that_others_reach_needs_a_token(start, adapted, monkeypatch)
     _, settings, _ = start("--model", adapted)
     assert (asked, settings.hosts, settings.token) == (["127.0.0.1"], {"localhost", "127.0.0.1", "::1"}, None)
     monkeypatch.setenv("PNMA_TOKEN", "open-sesame")
+    monkeypatch.setattr(address, "is_loopback", lambda _: False)
+    assert start("--model", adapted, "--host", "0.0.0.0")[1].hosts is None
     _, settings, _ = start("--model", adapted, "--host", "0.0.0.0", "--allow-host", "Labels.example")
     assert (asked[-1], settings.token, "labels.example" in settings.hosts) == ("0.0.0.0", "open-sesame", True)
 

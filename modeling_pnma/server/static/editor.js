@@ -75,6 +75,7 @@ export class Editor {
   /** What can be done with the selected words. */
   picker(sense) {
     const { range, isSingle } = this.selection;
+    if (!range && !this.draft.frame) return null;
     if (!range) {
       return quiet(isSingle ? "Choose a word to give it a role." : [
         "To give words a role, choose the first and then the last. ",
