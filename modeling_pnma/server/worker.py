@@ -21,6 +21,7 @@ from ..records import Sentence
 
 # The words of one turn. More would label a little faster, and keep everyone else waiting for longer.
 _TURN_WORDS = {"cpu": 1024, "cuda": 16384}
+_CHARACTERS_OF_A_WORD = 10
 # After a turn, the worker waits for those clients' next requests: at most this share of the turn's time, and this long.
 _LINGERING_SHARE, _LINGERING_SECONDS = 0.2, 0.03
 # Windows delivers no Ctrl-C to a thread that waits without a timeout.
@@ -41,8 +42,8 @@ Work = Generator[Slice | None, Any, Result]
 
 
 def word_count(sentence: Sentence) -> int:
-    """What a sentence counts towards a limit. One without words is not free."""
-    return len(sentence.words) + 1
+    """What a sentence counts towards a limit. One without words is not free, and a very long word counts as several."""
+    return 1 + max(len(sentence.words), sum(map(len, sentence.words)) // _CHARACTERS_OF_A_WORD)
 
 
 @dataclass

@@ -67,7 +67,13 @@ def test_a_large_request_takes_turns_with_small_ones(worker):
     assert worker.batches == [["Kim"] * 2, ["Pat"] * 2, ["Kim"] * 2, ["Kim"] * 2]
 
 
+def test_very_long_words_do_not_make_a_long_turn(worker):
+    outcomes(worker, [labelling(worker, *["x" * 9000] * 3)])
+    assert list(map(len, worker.batches)) == [1, 1, 1]
+
+
 def test_a_failure_stays_with_its_own_request(worker):
+    worker.turn_words = 2000
     works = [labelling(worker, subject) for subject in ("Kim", "poison", "x" * 10_001, "Pat")]
     (kim,), failure, (refusal,), (pat,) = outcomes(worker, works)
     assert roles(kim) == roles(pat) == [(1, [("ARG0", (0, 1)), ("ARG1", (2, 3))])]
