@@ -54,5 +54,9 @@ def load(
     """
     import torch
 
+    try:
+        torch.empty(0, device=device or None)
+    except (RuntimeError, AssertionError, TypeError) as error:
+        raise PnmaError(f"cannot use the device {device}: {error}") from None
     model = __getattr__("PnmaModel").from_pretrained(checkpoint_of(path_or_repo), **options)
     return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))

@@ -64,10 +64,22 @@ def check_requests(model: PnmaNetwork, sentences: Sequence[Sentence]) -> None:
             _refuse(sentence.place(number), error, None)
 
 
+def checked_records(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Passes on a stream of `Sentence` records, and refuses anything else."""
+    # Remote code has its own `Sentence` class, so a record is known by its attributes.
+    for sentence in sentences if isinstance(sentences, Iterable) else [None]:
+        if not hasattr(sentence, "frames"):
+            raise PnmaError(
+                'give a list or a stream of Sentence records, as model.label("She left.") returns. '
+                "Sentence.from_dict makes one from a dict"
+            )
+        yield sentence
+
+
 def word_requests(sentences: Iterable[Sequence[str]], predicates: Iterable[Any] | None) -> list[Request]:
     """Turns the arguments of `label_words` into requests. It never guesses whether a list holds words or sentences."""
     usage = 'label_words([["She", "left", "."]], predicates=[[1]])'
-    lists = list(sentences)
+    lists: list[Any] = list(sentences) if isinstance(sentences, Iterable) else [None]
     if not all(isinstance(words, Iterable) and not isinstance(words, str) for words in lists):
         raise PnmaError(f"label_words takes a list of sentences, each a list of words: {usage}. For text use label")
     # Predicates that the caller picks need not be all that the sentence has.

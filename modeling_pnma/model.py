@@ -16,7 +16,7 @@ from .hub.loading import load_checkpoint
 from .hub.packing import Packing, packing_of
 from .hub.publishing import push
 from .hub.saving import save_checkpoint, update_lessons
-from .labelling import OnRefusal, Request, check_requests, label_stream, role_scores, word_requests
+from .labelling import OnRefusal, Request, check_requests, checked_records, label_stream, role_scores, word_requests
 from .memory.comparison import Comparison, compare_frames
 from .memory.explanation import Example, Explainer, Explanation, MissingRole, fill_in_words
 from .memory.lessons import Lessons
@@ -61,7 +61,9 @@ class PnmaModel(PnmaNetwork):
                 raise PnmaError('label_texts takes several strings: label_texts(["She left.", "He stayed."])')
             return splitter.split(text)
 
-        return label_groups(map(split, texts), partial(self.label_sentences, memory=memory))
+        return label_groups(
+            map(split, texts if isinstance(texts, Iterable) else [texts]), partial(self.label_sentences, memory=memory)
+        )
 
     def events(self, data: Any, field: str = "text", *, lines: bool | None = None, memory: bool | None = None) -> Any:
         """Turns a table of texts into a pandas DataFrame with one row for each event, beside the table's own columns.
@@ -107,6 +109,8 @@ class PnmaModel(PnmaNetwork):
 
     def _switches(self, memory: bool | None) -> dict[str, Any]:
         """`memory` is users' one switch: True or False for both the trained memory and the lessons, or the default."""
+        if memory is not None and not isinstance(memory, bool):
+            raise PnmaError(f"memory must be True, False or None, not {memory!r}")
         if memory:
             self._require_memory()
         return {"use_memory": self.uses_memory(memory), "use_lessons": memory is not False and bool(self.lessons)}
@@ -132,7 +136,7 @@ class PnmaModel(PnmaNetwork):
         self, sentences: Iterable[Sentence], corpus: Iterable[Sentence] = (), *, examples: int = 3
     ) -> list[list[Explanation]]:
         """For each labelled sentence, the nearest stored examples to each argument. `corpus` supplies their words."""
-        sentences = list(sentences)
+        sentences = list(checked_records(sentences))
         explanations = self._explainer(examples).explain(sentences, self.compare(sentences))
         self._fill_in_words([example for own in explanations for one in own for example in one.examples], corpus)
         return explanations
@@ -150,7 +154,7 @@ class PnmaModel(PnmaNetwork):
 
         `memory` should be what the sentences were labelled with.
         """
-        sentences, explainer = list(sentences), self._explainer(examples)
+        sentences, explainer = list(checked_records(sentences)), self._explainer(examples)
         missing = explainer.missing_roles(sentences, role, self.config.least_score)
         consulted = self.memory if self.uses_memory(memory) else None
         batches = self._scores(sentences)
@@ -189,7 +193,7 @@ class PnmaModel(PnmaNetwork):
         """The untaught frames of `sentences` that differ from what the model gives with the `earlier` lessons."""
         former, (first, second) = (
             copy.copy(self),
-            tee(self.lessons.affected(sentences, earlier, self.vocabulary.lexicon)),
+            tee(self.lessons.affected(checked_records(sentences), earlier, self.vocabulary.lexicon)),
         )
         former.lessons = earlier
         # A refused sentence is reported once.
@@ -283,5 +287,6 @@ class PnmaModel(PnmaNetwork):
 
 def _requests(sentences: Iterable[Sentence], find_predicates: bool) -> Iterator[Request]:
     return (
-        (s, None if find_predicates or (s.coverage == "none" and not s.frames) else s.predicates) for s in sentences
+        (s, None if find_predicates or (s.coverage == "none" and not s.frames) else s.predicates)
+        for s in checked_records(sentences)
     )

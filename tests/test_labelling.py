@@ -1,7 +1,9 @@
 import copy
 import json
+import re
 
 import pytest
+from corpus_files import FIXTURES
 from toy import roles, toy_corpus
 
 from modeling_pnma import PnmaError, Sentence, load
@@ -58,14 +60,15 @@ def test_the_encoder_runs_once_however_many_predicates(model):
     assert rows == [1] and len(sentence.frames) == len(SENTENCE)
 
 
-def test_hard_inputs_keep_their_words_and_offsets(model, shared):
-    for line in (shared / "hard-inputs.jsonl").read_text(encoding="utf-8").splitlines():
+def test_hard_inputs_keep_their_words_and_offsets(model):
+    for line in (FIXTURES / "hard-inputs.jsonl").read_text(encoding="utf-8").splitlines():
         case = json.loads(line)
         if "words" in case:
             assert model.label_words([case["words"]], [[len(case["words"]) - 1]])[0].words == case["words"]
             continue
         sentences = model.label(case["text"])
-        assert "".join(word for sentence in sentences for word in sentence.words) == "".join(case["text"].split())
+        without_tags = re.sub(r"</?iframe[^>]*>|\s", "", case["text"])
+        assert "".join(word for sentence in sentences for word in sentence.words) == without_tags
         for argument in (a for sentence in sentences for frame in sentence.frames for a in frame.arguments):
             assert case["text"][argument.start : argument.end] == argument.text == argument.text.strip()
 
@@ -115,3 +118,21 @@ def test_teaching_predicates_that_the_caller_picked_leaves_the_others(adapted):
     assert (picked.coverage, found.coverage) == ("partial", "full")
     model.teach([picked])
     assert model.label_words([words])[0].predicates == [1, 5]
+
+
+@pytest.mark.parametrize("method", ["label_sentences", "explain", "explain_missing", "review"])
+@pytest.mark.parametrize("given", ["She left.", ["She left."], [{"words": ["Go"]}], Sentence(["Go"]), None])
+def test_what_is_no_stream_of_records_is_refused(model, method, given):
+    with pytest.raises(PnmaError, match="Sentence records"):
+        list(getattr(model, method)(given))
+
+
+def test_other_wrong_calls_are_refused(model, base):
+    for method in (model.label_words, model.label_texts):
+        with pytest.raises(PnmaError, match=method.__name__):
+            list(method(None))
+    with pytest.raises(PnmaError, match="memory must be True, False or None"):
+        model.label("She left.", memory="no")
+    for device in ("gpu", "cuda:99"):
+        with pytest.raises(PnmaError, match=f"cannot use the device {device}"):
+            load(base, device=device)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _LINES_OF_EVIDENCE = 100
+_LONGEST_RECORD = 2**22  # bytes; a whole JSON array may lie on one line
 _OWN_COLUMNS = {"sentence", "predicate", "roleset", "score", "source", "record"}
 _OWN_PAGE = "<title>Semantic roles</title>"
 
@@ -66,14 +67,32 @@ def is_earlier_output(source: Source) -> bool:
 
 
 def without_own_views(sources: Sequence[Source], named: Sequence[str]) -> list[Source]:
-    """Leaves out the tables and pages that `pnma label` wrote, where a folder or a glob brought them in."""
+    """Leaves out what `pnma label` wrote, where a folder or a glob brought it in.
+
+    Its JSON can be labelled again, so that goes only if the file from which it was made is an input too.
+    """
     kept, own_names = [], {str(Path(name)) for name in named}
+    paths = {Path(source.path).resolve() for source in sources}
     for source in sources:
-        if source.path not in own_names and _is_own_view(source):
+        if source.path not in own_names and (_is_own_view(source) or _was_made_from(source, paths)):
             logger.warning("%s is left out, because it is an earlier output", source.name)
         else:
             kept.append(source)
     return kept
+
+
+def _was_made_from(source: Source, paths: set[Path]) -> bool:
+    """Whether a file is this command's JSON, and its first record came from another of these files."""
+    if not any(has_suffix(source.path, suffix) for suffix in ("json", "jsonl", "ndjson")):
+        return False
+    with suppress(ValueError, LookupError, TypeError, OSError):
+        with open_bytes(source) as file:
+            first = file.readline(_LONGEST_RECORD).strip(b"[\r\n") or file.readline(_LONGEST_RECORD)
+        origin, own = json.loads(first.strip().rstrip(b","))["source"], Path(source.path).resolve()
+        # The name is relative to where the earlier run was started.
+        places = {(folder / origin).resolve() for folder in (Path.cwd(), *own.parents)} - {own}
+        return not places.isdisjoint(paths) and _is_own_json(source)
+    return False
 
 
 def _is_own_view(source: Source) -> bool:

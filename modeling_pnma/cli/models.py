@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from dataset_scripts import FORMATS, read_sentences, require_words
 
 from .. import load
-from ..errors import PnmaError
 from ..records import Sentence
 
 if TYPE_CHECKING:
@@ -68,11 +67,5 @@ def quiet_libraries() -> None:
 
 
 def load_model(source: str | None, device: str | None, precision: str | None = None) -> "PnmaModel":
-    import torch
-
     quiet_libraries()
-    try:
-        torch.empty(0, device=device)
-    except (RuntimeError, AssertionError) as error:
-        raise PnmaError(f"cannot use the device {device}: {error}") from None
     return load(source, device=device, **{"precision": precision} if precision else {})

@@ -33,6 +33,7 @@ class InputsAndOutput:
         wanted: re.Pattern[str] = CORPUS_NAME,
     ) -> "InputsAndOutput":
         """Finds the sources. The output is among them only if it was named itself, and not by a folder or a glob."""
+        _require_no_model_file(output)
         files = cls(find_sources(inputs, wanted) if inputs else [], output)
         written = _identity(descriptor_of(output) or f"{output}")
         for source in list(files.sources) if written else ():
@@ -69,6 +70,16 @@ class InputsAndOutput:
             return
         if (path := Path(f"{self.output}")).exists() and path.stat().st_size:
             raise PnmaError(f"the input holds no {wanted}, so {path} is left as it was")
+
+
+def _require_no_model_file(output: str | None) -> None:
+    """Refuses an output that would replace a file of a checkpoint."""
+    if is_stream(output) or not (path := Path(f"{output}").resolve()).with_name("config.json").is_file():
+        return
+    from ..hub.ownership import folder_destination  # slow to import
+
+    if path.name in folder_destination(path.parent).own:
+        raise PnmaError(f"{output} is a file of the model in {path.parent}; choose another --output")
 
 
 def _identity(file: str | int) -> tuple[int, int] | None:

@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from ..output.drafts import reserved
-from ..output.folders import require_room
 from .models import load_model
 
 
@@ -17,9 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ..hub.packing import packing_of
-    from ..hub.saving import save_checkpoint
+    from ..hub.saving import require_room_for_model, save_checkpoint
 
     with reserved(arguments.output, is_folder=True):
-        require_room(arguments.output, arguments.overwrite)
+        require_room_for_model(arguments.output, arguments.overwrite)
         model = load_model(arguments.model, "cpu")
         save_checkpoint(model, arguments.output, packing_of(model, model.packing), with_code=False)

@@ -5,8 +5,11 @@ it never asks for the rest.
 """
 
 import ast
+import sys
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +21,20 @@ _PREFACE = """PNMA, a semantic role labeller. This file was generated from the p
 
 Its sections are the package's modules, each after those that it uses:
 """
+
+
+def _join_own_package() -> None:
+    """Makes this module an attribute of its package, as an import would, and transformers does not for remote code.
+
+    Dill finds classes that way, and `datasets.map` needs dill to hash a model and to send it to other processes.
+    """
+    package, _, name = __name__.rpartition(".")
+    if package:
+        with suppress(ImportError, KeyError):
+            setattr(import_module(package), name, sys.modules[__name__])
+
+
+_join_own_package()
 
 
 def code_entries(file: str = CODE_FILE) -> dict[str, Any]:

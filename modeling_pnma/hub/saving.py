@@ -2,6 +2,7 @@
 
 import copy
 import json
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -9,20 +10,30 @@ from transformers.utils import SAFE_WEIGHTS_NAME
 
 from ..configuration import FORMAT_VERSION, PnmaConfig
 from ..network import PnmaNetwork
-from ..output.drafts import draft_folder
-from ..output.folders import is_stand_in, switch_version
+from ..output.drafts import OutputError, draft_folder
+from ..output.folders import is_stand_in, require_room, switch_version
 from ..predicates.vocabulary import VOCABULARY_FILE
 from .checkpoint import CONFIG_FILE, RECORD_FILE, UNFINISHED_SAVE
 from .export import CODE_FILE, code_entries
 from .ownership import DISPENSABLE_FILES, folder_destination
 from .packing import Packing
-from .storage import TAUGHT_FILES, write_other_parts, write_trained_parts
+from .storage import LESSONS_FILE, TAUGHT_FILES, write_other_parts, write_trained_parts
 
 
 def require_saveable(folder: Path) -> None:
     """Refuses, before long work begins, a folder that has foreign files with the names that every checkpoint uses."""
     names = (CONFIG_FILE, SAFE_WEIGHTS_NAME, VOCABULARY_FILE, RECORD_FILE)
     folder_destination(folder, names).require_no_clash(names)
+
+
+def require_room_for_model(folder: Path, overwrite: bool, ignoring: Collection[str] = ()) -> None:
+    """As `require_room`, but the refusal says so if overwriting the folder would replace taught sentences."""
+    config = None if overwrite else folder_destination(folder).config
+    if config is not None and LESSONS_FILE in config["files"]:
+        raise OutputError(
+            f"{folder} holds a taught model: choose another --output, since --overwrite replaces its lessons too"
+        )
+    require_room(folder, overwrite, ignoring)
 
 
 def save_checkpoint(

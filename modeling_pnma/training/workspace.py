@@ -8,11 +8,10 @@ import torch
 
 from ..errors import PnmaError
 from ..hub.checkpoint import CONFIG_FILE, RECORD_FILE
-from ..hub.saving import require_saveable
+from ..hub.saving import require_room_for_model, require_saveable
 from ..model import PnmaModel
 from ..output.drafts import remove_tree, reserved
 from ..output.files import replacing
-from ..output.folders import require_room
 
 
 class Workspace:
@@ -41,7 +40,7 @@ class Workspace:
                     f"{self.output} holds an unfinished run with other data or settings: repeat its command to "
                     "resume it, or pass --overwrite"
                 )
-            require_room(self.output, overwrite, ignoring=[self.folder.name])
+            require_room_for_model(self.output, overwrite, ignoring=[self.folder.name])
         require_saveable(self.output)
         for other in others:
             remove_tree(other)

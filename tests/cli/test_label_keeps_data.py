@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import pytest
 from disk_faults import contents, in_child, needs_fork
@@ -111,3 +112,35 @@ def test_a_report_does_not_replace_its_corpus(tmp_path):
     corpus = write_corpus(tmp_path / "gold.jsonl", toy_corpus(3, 1))
     with pytest.raises(SystemExit, match="would lose the corpus"):
         pnma("analyze", corpus, "--output", corpus)
+
+
+@pytest.mark.parametrize("earlier", ["first.jsonl", "first.jsonl.gz", "first.json"])
+def test_an_earlier_output_of_another_name_does_not_double_the_input(label, tmp_path, monkeypatch, earlier):
+    corpus = tmp_path / "corpus"
+    corpus.mkdir()
+    write_records(corpus / "a.jsonl", {"text": TEXT}, {"text": TEXT})
+    label("--input", "corpus", "--output", f"corpus/{earlier}")
+    monkeypatch.chdir(corpus)
+    label("--input", ".", "--output", "../second.jsonl")
+    assert len(read_records(tmp_path / "second.jsonl")) == 2
+    (corpus / "a.jsonl").unlink()  # Now the earlier output is all that holds these sentences.
+    label("--input", ".", "--output", "../third.jsonl")
+    assert len(read_records(tmp_path / "third.jsonl")) == 2
+
+
+def test_records_that_name_another_input_as_their_source_are_read(label, tmp_path):
+    (tmp_path / "book.txt").write_text(TEXT)
+    write_records(tmp_path / "quotes.jsonl", {"text": TEXT, "source": "book.txt"})
+    label("--input", ".", "--output", "frames.jsonl")
+    assert len(read_records(tmp_path / "frames.jsonl")) == 2
+
+
+def test_a_file_of_a_model_is_not_replaced(label, base, tmp_path):
+    folder = shutil.copytree(base, tmp_path / "model")
+    before = contents(folder)
+    for name in ("config.json", "vocabulary.json", "training.json"):
+        with pytest.raises(SystemExit, match="is a file of the model"):
+            label(TEXT, "--output", folder / name)
+    assert contents(folder) == before
+    for _ in range(2):
+        label(TEXT, "--output", folder / "frames.jsonl")

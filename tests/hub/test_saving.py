@@ -128,6 +128,22 @@ def test_a_full_disk_is_named_and_changes_nothing(model, base, tmp_path, size):
 
 
 @needs_fork
+def test_teaching_names_a_full_disk_and_keeps_the_earlier_lessons(base, tmp_path):
+    def teach():
+        torch.set_num_threads(1)
+        limit_file_size(200)
+        with pytest.raises(SystemExit, match=r"cannot write .*taught.*: File too large"):
+            pnma("teach", second, "--device", "cpu", "--output", folder)
+
+    first, second = (write_corpus(tmp_path / f"{n}.jsonl", [lesson]) for n, lesson in enumerate(LESSONS))
+    folder = tmp_path / "taught"
+    pnma("teach", first, "--model", base, "--device", "cpu", "--output", folder)
+    before = contents(folder)
+    assert in_child(teach) == 0
+    assert contents(folder) == before
+
+
+@needs_fork
 @pytest.mark.parametrize("held_open", [False, True])
 def test_saving_over_a_loaded_folder_under_the_rules_of_windows(adapted, with_states, tmp_path, held_open):
     def save():
@@ -182,6 +198,16 @@ def test_teaching_into_a_folder_never_drops_its_lessons(adapted, tmp_path):
         pnma("teach", second, *output)
     pnma("teach", second, *output)
     assert len(load(tmp_path / "taught").lessons) == 2
+
+
+def test_no_command_advises_overwriting_a_taught_model(base, toy_files, tmp_path):
+    model = load(base, device="cpu")
+    model.teach(LESSONS)
+    model.save_pretrained(tmp_path)
+    for command in (["pack", "--model", base], ["train", *toy_files["spans"], *WORDS_ONLY]):
+        with pytest.raises(SystemExit, match="--overwrite replaces its lessons"):
+            pnma(*command, "--output", tmp_path)
+    assert len(load(tmp_path).lessons) == 2
 
 
 def test_repeating_a_finished_training_leaves_another_runs_state(toy_files, tmp_path):

@@ -109,3 +109,15 @@ def test_map_is_cached_until_the_model_changes(adapted):
     assert Hasher.hash(used) == Hasher.hash(fresh)
     used.model.teach(toy_corpus(1, 5))
     assert Hasher.hash(used) != Hasher.hash(fresh)
+
+
+def test_map_is_cached_for_remote_code_too(adapted, tmp_path):
+    datasets.Dataset.from_dict({"text": TEXTS}).save_to_disk(tmp_path)
+
+    def cache_files():
+        remote = pipeline(TASK, model=str(adapted), trust_remote_code=True, device="cpu")
+        assert not type(remote.model).__module__.startswith("modeling_pnma")
+        dataset = datasets.load_from_disk(tmp_path)
+        return dataset.map(lambda batch: {"sentences": remote(batch["text"])}, batched=True).cache_files
+
+    assert cache_files() == cache_files() != []

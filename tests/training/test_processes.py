@@ -11,6 +11,8 @@ import torch
 from safetensors.torch import load_file
 from toy import SMALL, launch_two, pnma, start
 
+from modeling_pnma.training.processes import start_accelerator
+
 ROOT = Path(__file__).parents[2]
 # Runs a real script, and notes each rank's weights at the moment when the main one saves.
 EACH_RANK = """
@@ -86,3 +88,14 @@ def test_a_killed_run_ends_with_the_weights_of_an_unbroken_one(command, tmp_path
     files = [json.loads((folder / "config.json").read_text())["files"] for folder in (output, tmp_path / "unbroken")]
     assert files[0] == files[1]
     assert sorted(os.listdir(output)) == sorted(os.listdir(tmp_path / "unbroken"))
+
+
+def test_training_on_a_cpu_keeps_few_compiled_kernels_unless_told_otherwise(monkeypatch, tmp_path):
+    name = "ONEDNN_PRIMITIVE_CACHE_CAPACITY"
+    monkeypatch.setattr("modeling_pnma.training.processes.uses_gpu", lambda: False)
+    monkeypatch.setattr("modeling_pnma.training.processes.Accelerator", dict)
+    monkeypatch.setenv(name, "500")
+    start_accelerator("fp32", [], tmp_path)
+    assert os.environ.pop(name) == "500"
+    start_accelerator("fp32", [], tmp_path)
+    assert int(os.environ[name]) <= 64
