@@ -23,6 +23,8 @@ _LIKE_THE_LESSON, _LIKE_A_LESSON = 0.8, 0.88
 _STRICT_MARGIN, _OTHER_SENSE, _LENIENT_MARGIN = 0.4, 0.1, 0.1
 # Where the model is unsure of a use's sense, both margins move towards each other by up to this much.
 _UNSURE = 0.2
+# In any case a use may be only so many times as far from the lessons' mean as they are themselves.
+_SPREAD = 1.8
 
 
 @torch.no_grad()
@@ -53,7 +55,8 @@ class _Answer:
         strict = _STRICT_MARGIN - unsure + _OTHER_SENSE * (sense not in self.model_senses)
         claim = np.clip((self.model_senses[sense] / max(count, 3) - 0.4) / 0.35, 0, 1)
         margin = strict + claim * min(_LENIENT_MARGIN + unsure - strict, 0)
-        return bool(state @ self.direction >= self.cohesion / 2 + margin)
+        least = max(self.cohesion / 2 + margin, 1 - _SPREAD * (1 - self.cohesion))
+        return bool(state @ self.direction >= min(least, _LIKE_THE_LESSON))
 
 
 class TaughtUses:

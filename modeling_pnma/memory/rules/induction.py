@@ -6,6 +6,7 @@ that the rule would spoil counts against it, and so does the length of its descr
 is high enough, the arguments that it decides are set aside, and the search is repeated.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -33,10 +34,10 @@ from .rule_set import (
     span_vector,
 )
 
-# The score that a rule must reach. It rises with the share of lessons that are corrections: where people teach only
-# what the model got wrong, slips of one kind come together by chance far more often.
-_LEAST_BAR, _HIGHEST_BAR = 2.0, 6.5
-_CONDITION_COST = 2.5
+# The score that a rule must reach. It rises with the share of lessons that are corrections, and with the log of their
+# number: where people teach only what the model got wrong, slips of one kind come together by chance far more often.
+_LEAST_BAR, _BAR_RISE, _RISE_PER_LOG = 2.0, 4.5, 1.3
+_CONDITION_COST, _NEGATION_COST = 2.5, 1.0
 # For a move and for a renaming, the costs of applying to any argument, to any modifier and to any core role.
 _SCOPE_COSTS = {Move: (0.7, 1.2, 1.2), Rename: (11.0, 2.0, 11.0)}
 # One lesson alone renames a role only if its evidence is this far above the most that counts.
@@ -60,7 +61,8 @@ def induce_rules(taught: Sequence[tuple[Lesson, TaughtFrame]]) -> RuleSet:
         for aspect, case in cases_of(lesson, frame):
             cases[aspect].append(case)
     corrected = sum(set(frame.arguments) != set(frame.model_arguments) for _, frame in taught)
-    bar = _LEAST_BAR + (_HIGHEST_BAR - _LEAST_BAR) * (corrected / max(len(taught), 1)) ** 2
+    rise = _BAR_RISE + _RISE_PER_LOG * math.log(max(corrected, 1))
+    bar = _LEAST_BAR + rise * (corrected / max(len(taught), 1)) ** 2
     renames = _decision_list(cases["role"], None, bar)
     rules = RuleSet(
         [*renames, *_for_references(renames, cases["role"])],
@@ -129,7 +131,7 @@ class _Conditions:
             cost = _CONDITION_COST - name.startswith(IN_THE_SENSE)
             yield Condition(name), self.masks[name], cost, rarities.mean() * max(len(rarities) - 3, 0)
         for name in sorted(set().union(*(self.features[n] for n in np.flatnonzero(wrong)))):
-            yield Condition(name, wanted=False), ~self.masks[name], _CONDITION_COST + 1, 0
+            yield Condition(name, wanted=False), ~self.masks[name], _CONDITION_COST + _NEGATION_COST, 0
         if prototype := Prototype.of(self.vectors[right], self.vectors[wrong]):
             near = self.vectors @ prototype.direction >= prototype.least
             yield Condition(prototype=prototype), near, _CONDITION_COST + PROTOTYPE_COST, 0
@@ -159,6 +161,8 @@ def _choices(
                 if support == 1 and not is_move:
                     score -= np.clip(MOST_EVIDENCE + _LONE_COST - evidence[right & chosen].sum(), 0, _LONE_COST)
                 rank = score + rarity + (support - 1) * narrowness_of(edit)
+                # A condition that is needed to get round contrary lessons is easily fitted to slips.
+                score -= bar * bool((spoilt & inside & ~mask).any())
                 yield _Choice(Rule(scope, edit, condition, support, int(chosen.sum())), score, rank, chosen)
 
 
