@@ -49,8 +49,8 @@ def run(arguments: argparse.Namespace) -> None:
                 stream.write(json.dumps(sentence.to_dict() | parts) + "\n")
             else:
                 stream.writelines(printable(line) + "\n" for line in _lines(sentence, present, missing, model.lessons))
-    examples = [example for own in (*explained, *missed) for found in own for example in found.examples]
-    examples += [example for own in missed for found in own for example in found.role_examples]
+    examples = [example for own in explained for found in own for example in found.examples]
+    examples += [example for own in missed for found in own for example in found.examples + found.role_examples]
     sources = {example.source for example in examples}
     notes = [f"{name}: {credit}" for name, credit in model.public_texts.credits.items() if name in sources]
     if model.memory is not None and not model.uses_memory(arguments.memory):

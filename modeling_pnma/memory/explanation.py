@@ -234,7 +234,7 @@ def fill_in_words(
     """Gives each example the words of its sentence, from the user's copy of the corpus or from the stored texts."""
     wanted = {example.sentence for example in examples}
     read = {
-        id: StoredText(sentence.words, sentence.origin and PurePath(sentence.place(0)).name)
+        id: StoredText(sentence.words, PurePath(sentence.place(0)).name if sentence.origin else None)
         for sentence in corpus
         if (id := sentence_id(sentence.words)) in wanted
     }

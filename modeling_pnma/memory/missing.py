@@ -42,8 +42,8 @@ def find_candidates(
             chances = _probabilities(others, row, tag) | _probabilities(decoded, row, tag)
             words = max(chances, key=chances.__getitem__)
             if chances[words] > 0:
-                place = (sentence.text_of(*words), *sentence.characters_of(*words))
-                one.candidate = Argument(one.role, words, round(chances[words], 4), one.description, *place)
+                text, (start, end) = sentence.text_of(*words), sentence.characters_of(*words)
+                one.candidate = Argument(one.role, words, round(chances[words], 4), one.description, text, start, end)
                 frame = sentence.frames[sentence.predicates.index(one.predicate)]
                 one.rivals = overlapping(frame.arguments, one.candidate)
 

@@ -64,7 +64,7 @@ def _named(scheme: TagScheme) -> list[tuple[str, str]]:
 def _copy_by_tag(narrow: nn.Module, wide: nn.Module, sources: Tensor) -> None:
     """Fills the parameters of `wide`. Along each dimension that has grown, a tag gets the values of its source."""
     for name, parameter in wide.named_parameters():
-        values = narrow.get_parameter(name)
+        values: Tensor = narrow.get_parameter(name)
         for dimension, size in enumerate(parameter.shape):
             if values.shape[dimension] != size:
                 values = values.index_select(dimension, sources)

@@ -80,7 +80,13 @@ class AdaptRecipe(Schedule):
 
 
 # The defaults that differ when a trained model learns from other data (benchmarks/fine_tuning.py).
-FINE_TUNING = {"epochs": 6, "learning_rate": 1.5e-4, "weight_decay": 0.0, "batch_size": 500, "embedding_dropout": 0.3}
+FINE_TUNING: dict[str, Any] = {
+    "epochs": 6,
+    "learning_rate": 1.5e-4,
+    "weight_decay": 0.0,
+    "batch_size": 500,
+    "embedding_dropout": 0.3,
+}
 
 
 @dataclass(kw_only=True)

@@ -6,6 +6,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from dataset_scripts import read_sentences, require_words
 from dataset_scripts.builders import load_corpus, sentence_from_row
 
 from ..configuration import PnmaConfig
@@ -106,7 +107,12 @@ def _labels(sentences: Sequence[Sentence]) -> set[str]:
 def _annotated(data: Data, format: str | None, trained: PnmaConfig | None, notes: list[str]) -> list[Sentence]:
     files = [one for one in data if isinstance(one, str)]
     sentences = [one for one in data if isinstance(one, Sentence)]
-    if files:
+    if files and trained and trained.language != "en":
+        # Lines in the bracket notation are split into words by the model's rules, which the datasets cache lacks.
+        for sentence in read_sentences(files, format, trained.language):
+            require_words(sentence)
+            sentences.append(sentence)
+    elif files:
         sentences += map(sentence_from_row, load_corpus(files, format))
     name = ", ".join(files) or "the given sentences"
     annotated = [sentence for sentence in sentences if sentence.coverage != "none" and sentence.words]

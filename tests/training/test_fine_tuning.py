@@ -69,9 +69,10 @@ def test_from_python_the_given_model_and_sentences_stay_as_they_are(with_states,
     assert "--new-memory" in capsys.readouterr().err
 
 
-def test_one_sentence_is_enough_and_lora_can_be_used(base, few_steps, tmp_path):
+@pytest.mark.parametrize("tuning", ["frozen", "lora"])
+def test_one_sentence_is_enough(base, tuning, few_steps, tmp_path):
     (tmp_path / "one.txt").write_text(BRACKETS[0])
-    model = train(tmp_path / "one.txt", start_from=base, tuning="lora", output=tmp_path / "out", **QUICK)
+    model = train(tmp_path / "one.txt", start_from=base, tuning=tuning, output=tmp_path / "out", **QUICK)
     (update,) = json.loads((tmp_path / "out" / "training.json").read_text())["updates"]
     assert update["sentences"] == 1 and "score" not in update and model.config.roles[-1] == "ARGM-SURFACE"
 
@@ -171,3 +172,9 @@ def test_new_roles_leave_the_old_tags_scores_and_entries_as_they_were():
 def test_a_model_of_heads_takes_one_word_spans(tmp_path):
     file = write_corpus(tmp_path / "typed.jsonl", [replace(s, style="spans") for s in toy_corpus(4, 0, "heads")])
     assert Splits.read([str(file)], [], [], None, PnmaConfig(style="heads")).style == "heads"
+
+
+def test_brackets_are_split_by_the_rules_of_the_models_language(tmp_path):
+    (tmp_path / "typed.txt").write_text("[ARG0: L'homme] [V: dort] .")
+    (sentence,) = Splits.read([str(tmp_path / "typed.txt")], [], [], None, PnmaConfig(language="fr")).train
+    assert sentence.words == ["L'", "homme", "dort", "."]
