@@ -32,8 +32,8 @@ from .splits import argument_count
 # So many arguments in a row of a batch have the same or neighbouring lemmas, so most meet others of their own.
 _RUN_OF_A_LEMMA = 32
 _KEYS_AT_ONCE = 4096
-# Weights fitted to fewer development arguments than the first number can do worse than no memory. To replace weights
-# that a model has, it takes the second (benchmarks/vote_weights.py).
+# Weights fitted to fewer development arguments than the first number can lose all that the memory gains. It takes the
+# second to come close to the weights that a model already has (benchmarks/vote_weights.py).
 ARGUMENTS_TO_FIT_VOTES, ARGUMENTS_TO_REFIT_VOTES = 500, 2000
 
 
