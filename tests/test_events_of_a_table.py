@@ -72,6 +72,11 @@ def test_clashing_names_the_index_and_ragged_dicts_lose_nothing(model):
     assert (ragged["n"].tolist(), ragged["day"].tolist()) == ([2**60 + 1, None], [None, day])
 
 
+def test_a_spreadsheets_column_has_a_capital_and_some_cells_that_are_not_text(model):
+    events = model.events(pandas.DataFrame({"Text ": [10, datetime.datetime(2024, 9, 10), TEXTS[2]]}))
+    assert events["ARG0"][events["record"] == 2].tolist() == ["Pat"] and "Text " not in events
+
+
 def test_records_in_another_language_are_named_once(model):
     german = "Der Zug ist heute wegen eines Sturms nicht gefahren."
     with warnings.catch_warnings(record=True) as caught:
@@ -87,6 +92,7 @@ def test_records_in_another_language_are_named_once(model):
     [
         ([{"id": 1, "body": "Kim left."}], "The columns are 'id', 'body'"),
         (["Kim left.", ["Kim", "left"]], "record 1: 'text' must hold text, not list"),
+        ([None, 7, 8], "record 1: 'text' must hold text, not int"),
         ("speeches.csv", "Put a single text in a list"),
         ({"train": [], "test": []}, "'train', 'test': choose one split"),
         (pandas.DataFrame([["a", "b"]], columns=["text", "text"]), "two columns are named 'text'"),

@@ -56,3 +56,31 @@ def test_hard_inputs(labeller, case):
         numbered = [argument.role for argument in frame.arguments if NUMBERED_ROLE.fullmatch(argument.role)]
         assert len(numbered) == len(set(numbered))
         assert "words" in case or all(case["text"][a.start : a.end] == a.text for a in frame.arguments)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("the old man paints\nboats sail in the bay\na girl is reading", ["the old man", "boats", "a girl"]),
+        ("We enjoyed the tour.<br /><br />Our guide amused us.", ["We", "Our guide"]),
+    ],
+    ids=["one sentence a line", "tags in text"],
+)
+def test_no_argument_crosses_a_line_or_a_tag(labeller, text, expected):
+    firsts = []
+    for sentence in labeller.label(text):
+        arguments = [argument for frame in sentence.frames for argument in frame.arguments]
+        assert all(text[a.start : a.end] == a.text and not {"\n", "<"} & set(a.text) for a in arguments)
+        firsts.append(arguments[0].text)
+    assert firsts == expected
+
+
+def test_events_know_negation_in_an_argument_and_name_a_foreign_record(labeller):
+    rows = ["Nobody had locked the gate.", "No ship reached the port.", "A ship reached the port."]
+    with pytest.warns(UserWarning, match="record 3: not in the model's language"):
+        events = labeller.events([*rows, "Le boulanger a vendu tous les pains ce matin."])
+    assert events[["lemma", "ARG1_head", "negated"]].to_numpy().tolist() == [
+        ["lock", "gate", True],
+        ["reach", "port", True],
+        ["reach", "port", False],
+    ]

@@ -26,7 +26,7 @@ class JsonLines:
     def write(self, sentences: Iterable[Sentence], stream: TextIO) -> None:
         for sentence in sentences:
             fields = sentence.to_dict() | other_fields(sentence)
-            stream.write(json.dumps(fields, ensure_ascii=False, default=cell_text) + "\n")
+            stream.write(json_line(fields) + "\n")
 
 
 def sentence_with_fields(fields: Any, origin: Origin) -> Sentence:
@@ -39,6 +39,15 @@ def sentence_with_fields(fields: Any, origin: Origin) -> Sentence:
 def other_fields(sentence: Sentence) -> dict[str, Any]:
     """The top-level fields beside the sentence's own: those that came with it, and where it was read."""
     return sentence.origin.columns(SENTENCE_KEYS) if sentence.origin else {}
+
+
+def json_line(fields: dict[str, Any]) -> str:
+    """A record as one line of JSON. A user's NaN or infinity becomes null, because JSON has neither."""
+    try:
+        return json.dumps(fields, ensure_ascii=False, default=cell_text, allow_nan=False)
+    except ValueError:
+        finite = json.loads(json.dumps(fields, default=cell_text), parse_constant=lambda _: None)
+        return json.dumps(finite, ensure_ascii=False)
 
 
 def cell_text(value: Any) -> str:

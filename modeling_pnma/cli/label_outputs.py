@@ -1,7 +1,6 @@
 """What `pnma label` writes: the choice of a format, and each format's writer."""
 
 import argparse
-import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
@@ -14,7 +13,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple, TextIO, cast
 from dataset_scripts import OUTPUT_FORMATS, write_sentences
 from dataset_scripts.formats import READERS
 from dataset_scripts.formats.columns import ColumnFormat
-from dataset_scripts.formats.jsonl import cell_text, other_fields
+from dataset_scripts.formats.jsonl import json_line, other_fields
 from dataset_scripts.inputs import Source
 
 from ..allennlp import allennlp_result, too_long_for_a_result
@@ -213,7 +212,7 @@ def _record_of(number: int, sentence: Sentence) -> tuple[str | None, int]:
 
 
 def _write_json(objects: Iterable[dict[str, Any]], stream: IO[str], as_array: bool) -> None:
-    lines = (json.dumps(fields, ensure_ascii=False, default=cell_text) for fields in objects)
+    lines = map(json_line, objects)
     if as_array:
         stream.write("[")
         stream.writelines(f"{',' if number else ''}\n{line}" for number, line in enumerate(lines))

@@ -6,6 +6,7 @@ from itertools import chain
 
 from ..errors import PnmaError
 from ..records import Origin
+from ..text.columns import column_named
 from .records import Record, Row
 
 logger = logging.getLogger(__name__)
@@ -36,8 +37,9 @@ def text_records(rows: Iterable[Row], name: str, format: str, field: str | None)
     is_table = "json" not in format
     column = text_column(sample, name, field, may_choose=is_table) if sample else ""
     for number, row in enumerate(chain(sample, rest)):
+        has_column = is_table or column in row.cells
         text = row.cells.pop(column, None)
-        if text is None and is_table:
+        if text is None and has_column:
             text = ""
         fault = row.fault or (None if isinstance(text, str) else f"no string under {column!r}")
         place = f"{name}: record {number}" if format in ("json", "parquet") else f"{name}:{row.line}"
@@ -49,11 +51,11 @@ def text_column(sample: list[Row], name: str, field: str | None, may_choose: boo
     """The column that `field` names, else the one called text, else if it `may_choose` the only one with prose."""
     names = list(dict.fromkeys(column for row in sample for column in row.cells))
     wanted = field or TEXT_COLUMN
-    if found := [wanted] if wanted in names else [column for column in names if is_named(column, wanted)]:
-        values = [row.cells[found[0]] for row in sample if row.cells.get(found[0]) is not None]
+    if (found := column_named(names, wanted)) is not None:
+        values = [row.cells[found] for row in sample if row.cells.get(found) is not None]
         if not values or any(isinstance(value, str) for value in values):
-            return found[0]
-        problem = f"the column {found[0]!r} holds no text"
+            return found
+        problem = f"the column {found!r} holds no text"
     elif field:
         problem = f"there is no column {field!r}"
     else:
@@ -65,12 +67,18 @@ def text_column(sample: list[Row], name: str, field: str | None, may_choose: boo
             return prose[0]
         problem = "it is not clear which column holds the text"
     listed = ", ".join(map(repr, names[:_MOST_NAMED])) + (", ..." if len(names) > _MOST_NAMED else "")
+    if not may_choose and len(sample) == 1 and _holds_a_table(sample[0]):
+        raise PnmaError(
+            f"{name}: this is one JSON object, with the keys {listed}; give an array with an object for each text, "
+            'as pandas writes with orient="records"'
+        )
     raise PnmaError(f"{name}: {problem}; name it with --field. The columns are {listed}")
 
 
-def is_named(column: str, wanted: str) -> bool:
-    """Whether a column has a name, case and surrounding spaces aside."""
-    return column.strip().casefold() == wanted.strip().casefold()
+def _holds_a_table(row: Row) -> bool:
+    """Whether a JSON object has whole columns or lists of records, and no text of its own."""
+    kinds = set(map(type, row.cells.values()))
+    return bool(kinds & {list, dict}) and str not in kinds
 
 
 def holds_prose(values: Iterable[object]) -> bool:

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..errors import PnmaError
-from .columns import TEXT_COLUMN, holds_prose, is_named, word_count
+from ..text.columns import is_named
+from .columns import TEXT_COLUMN, holds_prose, word_count
 from .records import Row
 
 MAX_CELL_CHARACTERS = 10_000_000
@@ -18,6 +19,7 @@ MAX_CELL_CHARACTERS = 10_000_000
 _SEPARATORS = "\t,;|"
 _MOST_TITLE_ROWS = 20
 _LONGEST_NAME = 40
+_NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "missing"}
 
 
 @dataclass
@@ -201,13 +203,22 @@ def _filled(cells: list[str], index_counts: bool = False) -> int:
 
 def _is_header(cells: list[str], below: list[list[str]]) -> bool:
     """Whether a first row names the columns. In doubt it is data, because a header read as data loses nothing."""
+    has_sentence = names_numbers = False
     for index, cell in enumerate(map(str.strip, cells)):
         column = [row[index] for row in below if index < len(row)]
         if cell and (not any(map(str.isalpha, cell)) or cell in column):
             return False
-        if holds_prose(column) and (word_count(cell) > 2 or cell.endswith((".", "!"))):
-            return False
-    return True
+        has_sentence |= holds_prose(column) and (word_count(cell) > 2 or cell.endswith((".", "!")))
+        names_numbers |= _names_numbers(cell, column)
+    # A survey heads its answers with the whole question.
+    return names_numbers or not has_sentence
+
+
+def _names_numbers(cell: str, column: list[str]) -> bool:
+    """Whether a cell is a name above numbers or dates, and so cannot be one of the column's values."""
+    values = [value.strip() for value in column if value.strip().casefold() not in _NO_VALUE]
+    is_name = cell.casefold() not in _NO_VALUE and not any(map(str.isdigit, cell))
+    return is_name and bool(values) and all(value[0].isdigit() for value in values)
 
 
 def _is_plain_header(layout: TableLayout) -> bool:

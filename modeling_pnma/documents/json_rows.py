@@ -12,6 +12,8 @@ from .columns import TEXT_COLUMN
 from .records import Row
 
 _NO_OBJECT = "not one JSON object of Unicode text on one line"
+# Python writes a missing value as NaN, which JSON lacks.
+_DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 
 
 def json_line_rows(lines: Iterable[str]) -> Iterator[Row]:
@@ -25,7 +27,7 @@ def json_line_rows(lines: Iterable[str]) -> Iterator[Row]:
 def json_object(line: str) -> dict[str, Any] | None:
     """The object that a line holds, or None if it holds anything else."""
     try:
-        value = json.loads(line)
+        value = _DECODER.decode(line)
         if "\\ud" in line or "\\uD" in line:
             json.dumps(value, ensure_ascii=False).encode()  # Half a surrogate pair could never be written again.
     except (ValueError, RecursionError):

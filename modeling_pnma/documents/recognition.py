@@ -9,7 +9,8 @@ from dataset_scripts import UnknownFormatError
 from dataset_scripts.formats.detection import SAMPLE_LINES, detect_format
 
 from ..errors import PnmaError
-from .columns import TEXT_COLUMN, is_named
+from ..text.columns import is_named
+from .columns import TEXT_COLUMN
 from .delimited import table_layout
 from .json_rows import json_object
 

@@ -1,6 +1,8 @@
 """A table in Python's memory, taken apart into its texts and the user's own columns."""
 
+import datetime
 from collections.abc import Container, Iterable, Mapping
+from numbers import Number
 from typing import Any
 
 from ..errors import PnmaError
@@ -30,16 +32,29 @@ def texts_and_columns(data: Any, field: str, taken: Container[str]) -> tuple[lis
         )
     if not data.columns.is_unique:
         raise PnmaError(f"two columns are named {data.columns[data.columns.duplicated()][0]!r}; rename one")
-    if field not in data.columns:
+    if (found := column_named(list(data.columns), field)) is None:
         names = ", ".join(map(repr, data.columns))
         raise PnmaError(f"there is no column {field!r}; name the text's with field=. The columns are {names}")
-    texts = ["" if missing else text for text, missing in zip(data[field], data[field].isna(), strict=True)]
+    texts = ["" if missing else text for text, missing in zip(data[found], data[found].isna(), strict=True)]
+    if any(isinstance(text, str) and text for text in texts):
+        # A spreadsheet makes a number or a date of an answer such as "10" or "9/10".
+        texts = [str(text) if isinstance(text, Number | datetime.date | datetime.time) else text for text in texts]
     for number, text in enumerate(texts):
         if not isinstance(text, str):
-            raise PnmaError(f"record {number}: {field!r} must hold text, not {type(text).__name__}")
+            raise PnmaError(f"record {number}: {found!r} must hold text, not {type(text).__name__}")
     rows = data.reset_index(drop=True)
-    own = {**_index_columns(data), **{name: column for name, column in rows.items() if name != field}}
+    own = {**_index_columns(data), **{name: column for name, column in rows.items() if name != found}}
     return texts, pandas.DataFrame(Origin("", 0, "", own).columns(taken), index=range(len(texts)))
+
+
+def column_named(columns: list[Any], wanted: str) -> Any:
+    """The column of exactly that name, else the first that `is_named` so, else None."""
+    return wanted if wanted in columns else next((column for column in columns if is_named(column, wanted)), None)
+
+
+def is_named(column: object, wanted: str) -> bool:
+    """Whether a column has a name, case and surrounding spaces aside."""
+    return str(column).strip().casefold() == str(wanted).strip().casefold()
 
 
 def _columns_of(data: Any, field: str) -> dict[Any, list[Any]]:

@@ -20,8 +20,11 @@ _HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
 _LIST_ITEM = re.compile(r"(?:^|[\r\n])[ \t]*+([-*+•·◦‣–]|\(?\d{1,2}[.)]|\(?[a-z]\))[ \t]")
 _LIST_OPENING = re.compile(rf":[ \t\r]*{_LIST_ITEM.pattern}")
 _ITEM_NUMBER = re.compile(r"\d{1,2}\.\s+")
+_NOTE = r"\[\w[^\[\]]{0,30}\]"  # [12], [citation needed]
 # What still belongs to a sentence after its stop. Curly opening quotes close a quotation in German.
-_TRAILER = re.compile(rf"""(?:["')\]”’»」』）]|[“‘«*_]+(?!\S)|[。！？]|\s*+(?:[.!?]+|-R[RSC]B-|{SMILEY})(?!\w))*+""")
+_TRAILER = re.compile(
+    rf"""(?:["')\]”’»」』）]|[“‘«*_]+(?!\S)|[。！？]|{_NOTE}|\s*+(?:[.!?]+|-R[RSC]B-|{SMILEY})(?!\w))*+"""
+)
 _NEXT_WORD = re.compile(r"""(?P<space>\s*+)(?P<pause>[,;]?)["'(\[“‘]*+(?P<word>\w*)(?P<dot>\.?)""")
 _CLOSER = re.compile(rf"""(?!\s*{SMILEY})["')\]”’»“«]""")
 _NUMBERED = re.compile(r"(?<!\w)(?:art|ch|eq|ext|figs?|nos?|pp|sec|vol)\.$", re.IGNORECASE)

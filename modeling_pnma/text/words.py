@@ -61,6 +61,8 @@ _ONE_WORD = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# Where a note begins that follows punctuation without a space, as in "signed.[2][3]". spaCy would see one word.
+_BEFORE_NOTE = re.compile(r"""(?<=[.,;:!?"')\]])(?=\[\w)""")
 _EMOJI_GLUE = re.compile(r"(?=[\u200d\ufe0f\u20e3\U0001f3fb-\U0001f3ff])|(?<=\u200d)")
 
 
@@ -81,8 +83,8 @@ def _words(run: str, language: str) -> tuple[Range, ...]:
 def _find_words(run: str, language: str) -> tuple[Range, ...]:
     if BRACKET_ESCAPE.fullmatch(run):
         return ((0, len(run)),)
-    if BRACKET_ESCAPE.search(run):
-        edges = sorted({0, len(run), *(edge for found in BRACKET_ESCAPE.finditer(run) for edge in found.span())})
+    if apart := [*BRACKET_ESCAPE.finditer(run), *_BEFORE_NOTE.finditer(run)]:
+        edges = sorted({0, len(run), *(edge for found in apart for edge in found.span())})
         return tuple((at + a, at + b) for at, end in pairwise(edges) for a, b in _words(run[at:end], language))
     cuts = {0, len(run), *_library_cuts(run, language)}
     for word in _ONE_WORD.finditer(run):

@@ -58,6 +58,15 @@ def test_dates_of_a_parquet_file_reach_json(label, tmp_path):
     assert objects(label("--input", "in.parquet", "--to", "jsonl").out)[0]["day"] == "2020-01-02"
 
 
+@pytest.mark.parametrize("to", ["jsonl", "events", "allennlp"])
+def test_numbers_that_json_lacks_become_null(label, tmp_path, to):
+    table = pyarrow.table({"odds": [float("inf")], "votes": [[0.5, float("nan")]], "text": ["Kim sold bread."]})
+    pyarrow.parquet.write_table(table, tmp_path / "in.parquet")
+    label("in.parquet", "--to", to, "--output", "out.jsonl")
+    (row,) = objects((tmp_path / "out.jsonl").read_text())
+    assert (row["odds"], row["votes"]) == (None, [0.5, None])
+
+
 def test_a_file_name_is_no_text(label, tmp_path):
     (tmp_path / "my book").write_text("Kim sold bread.")
     assert label("my book").out == label("--input", "my book").out

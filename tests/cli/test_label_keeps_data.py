@@ -48,7 +48,7 @@ def read_records(path):
 def test_a_slip_changes_nothing(label, tmp_path, arguments, cause):
     write_records(tmp_path / "body.jsonl", {"body": TEXT})
     write_records(tmp_path / "ids.txt", {"id": 1, "text": TEXT})
-    write_records(tmp_path / "holes.jsonl", {"id": 1, "text": TEXT}, {"id": 2, "text": None})
+    write_records(tmp_path / "holes.jsonl", {"id": 1, "text": TEXT}, {"id": 2, "text": ["Kim", "left"]})
     write_corpus(tmp_path / "gold.jsonl", toy_corpus(3, 1))
     for name, text in {"book.txt": TEXT, "empty.txt": "", "earlier.jsonl": "good", "earlier.csv": "good"}.items():
         (tmp_path / name).write_text(text)

@@ -60,6 +60,12 @@ def test_a_page_gives_the_text_that_a_browser_shows(name):
     ]
 
 
+def test_a_saved_page_with_a_menu_footnotes_and_a_hidden_banner():
+    page = """<nav><a>Home</a><a><b>World</b></a></nav><div style="top:0; DISPLAY: none"><p>Accept cookies.</div>
+    <p>Two <a>mill</a>s burnt.<sup><a>[1]</a></sup><sup><a>[2]</a></sup> Neigh&shy;bours fled."""
+    assert [s.text for s in read("a.html", page)] == ["Home World", "Two mills burnt.[1][2]", "Neighbours fled."]
+
+
 @pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.json", "a.jsonl", "a.html"])
 def test_an_empty_file_has_no_sentences(name):
     assert read(name, "") == read(name, "\n \n") == []

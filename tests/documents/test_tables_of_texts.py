@@ -97,6 +97,19 @@ def test_a_table_without_a_header_loses_no_row(name):
     ]
 
 
+@pytest.mark.parametrize("question", ["Why did you leave us?", "Please describe your stay."])
+@pytest.mark.parametrize(("name", "values"), [("Respondent", ["007", "008"]), ("Sent at", ["2024/01/02 9:00 AM", ""])])
+def test_a_survey_has_a_question_for_a_header(question, name, values):
+    rows = [{name: value, "text": "The room was cold."} for value in values]
+    assert read("a.csv", table(rows).replace("text", question, 1)) == rows
+
+
+@pytest.mark.parametrize("first", ["NA", "", "x17"])
+def test_an_odd_first_value_above_numbers_makes_no_header(first):
+    rows = read("a.csv", f"{first},Why was it shut?\n4,We liked the pool.\n5,They lost my bag.\n")
+    assert [row["column1"] for row in rows] == [first, "4", "5"]
+
+
 @pytest.mark.parametrize("header", ["text\n", "headline\n", ""])
 def test_one_column(header):
     content = f'{header}"Rain, at last"\nMayor quits, then returns\nThe bridge opens\n'
@@ -139,12 +152,14 @@ def test_columns_without_a_name_or_with_the_same_one_are_kept():
         ("a.csv", table(), "speech", "no column 'speech'.*'id', 'text', 'day'"),
         ("a.txt", "1\t2\n3\t4\n", None, "not clear.*'column1', 'column2'"),
         ("a.jsonl", '{"id": 1, "body": "We all left"}', None, "--field. The columns are 'id', 'body'"),
+        ("a.json", '{"id": {"0": 7}, "text": {"0": "We all left"}}', None, "one JSON object.*'id', 'text'.*records"),
+        ("a.json", json.dumps({"data": ROWS, "count": 3}, indent=1), "text", "one JSON object.*'data', 'count'"),
         ("a.parquet", parquet([{"text": 1}]), None, "'text' holds no text"),
         ("a.parquet", parquet(ROWS)[:-20], None, "not a readable Parquet file"),
         ("a.json", json.dumps(ROWS)[:-20], None, "record 2: not valid JSON"),
         ("a.csv", "text\ncafé".encode("latin-1"), None, "not UTF-8"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_file_that_cannot_be_read_says_why(name, content, field, message):
     with pytest.raises(PnmaError, match=f"^{name}.*{message}"):
@@ -164,6 +179,13 @@ def test_a_bad_row_is_refused_with_its_line_and_the_others_are_read(monkeypatch)
     ]
     with pytest.raises(PnmaError, match=r"a\.csv:4"):
         list(read_input(Source("a.csv", content=content.encode()), Splitter()))
+
+
+def test_a_missing_value_in_json_is_an_empty_text_but_a_missing_key_is_refused():
+    rows = [{"id": 1, "text": None}, {"id": 2, "text": float("nan")}, {"id": 3}, {"id": 4, "text": "Go"}]
+    texts = [row["text"] for row in read("a.jsonl", "\n".join(map(json.dumps, rows)))]
+    assert texts == ["", "", "a.jsonl:3: no string under 'text'", "Go"]
+    assert read("a.json", json.dumps(rows[:1])) == [{"id": 1, "text": ""}]
 
 
 def test_typed_values_are_kept():

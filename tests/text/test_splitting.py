@@ -44,6 +44,7 @@ def assert_faithful(text, sentences):
         ("They wed and so did I.", "They wed and so did I ."),
         ("\ufeffZoe\u0308 left the cafe\u0301.", "Zoe\u0308 left the cafe\u0301 ."),
         ("ok👍🏽 👩\u200d🍳🇫🇷 ❤\ufe0f \ud83d", "ok 👍🏽 👩\u200d🍳 🇫🇷 ❤\ufe0f \ud83d"),
+        ("Trade grew,[4] and towns[5] rose.[6][a]", "Trade grew , [ 4 ] and towns [ 5 ] rose . [ 6 ] [ a ]"),
         ("a,b,c,d,e,f,g,h,didn't,1.5", "a , b , c , d , e , f , g , h , did n't , 1.5"),
     ],
 )
@@ -63,6 +64,7 @@ def test_words(text, words):
         "# Bread\n|We need\n|- flour\n|- warm\n  water",
         "Steps:\n|1. Mix it.\n|2. Bake it",
         "The plan\n- which failed - was mine.",
+        "It fell in 1911.[1] |Few mourned.[2][3] |One said “good.”[citation needed] |Li et al.[4, 5] agree. |[6] Yes",
     ],
 )
 def test_sentences(marked):
