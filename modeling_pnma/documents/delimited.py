@@ -19,6 +19,7 @@ MAX_CELL_CHARACTERS = 10_000_000
 _SEPARATORS = "\t,;|"
 _MOST_TITLE_ROWS = 20
 _LONGEST_NAME = 40
+_NUMBER_OR_DATE = re.compile(r"\d\S*(?: \S+){0,2}|\d\S* \d\d?:\d\d.{0,16}")
 _NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "missing"}
 
 
@@ -36,6 +37,8 @@ class TableLayout:
     regularity: float
     # Whether a space follows each separator, as in a table that was typed.
     is_spaced: bool = False
+    # Whether a name in the header stands above numbers or dates, which no line of prose would.
+    names_numbers: bool = False
 
 
 def table_layout(sample: list[str], field: str | None, is_table: bool) -> TableLayout | None:
@@ -51,7 +54,7 @@ def table_layout(sample: list[str], field: str | None, is_table: bool) -> TableL
 
     def is_credible(layout: TableLayout) -> bool:
         lines = layout.openings
-        has_names = layout.has_header and _is_plain_header(layout)
+        has_names = layout.has_header and (layout.names_numbers or _is_plain_header(layout))
         is_tight = not _separates_as_in_prose(layout.separator, lines)
         if is_table:
             return is_headed(layout) or (layout.regularity >= 0.5 and (has_names or is_tight))
@@ -180,6 +183,7 @@ def _layout_with(separator: str, sample: list[str], wanted: str) -> TableLayout 
         [sample[line - 1] for line, _ in rows[first:]],
         regularity,
         is_spaced,
+        has_header and _names_numbers(cells, body),
     )
 
 
@@ -203,22 +207,24 @@ def _filled(cells: list[str], index_counts: bool = False) -> int:
 
 def _is_header(cells: list[str], below: list[list[str]]) -> bool:
     """Whether a first row names the columns. In doubt it is data, because a header read as data loses nothing."""
-    has_sentence = names_numbers = False
+    has_sentence = False
     for index, cell in enumerate(map(str.strip, cells)):
         column = [row[index] for row in below if index < len(row)]
         if cell and (not any(map(str.isalpha, cell)) or cell in column):
             return False
         has_sentence |= holds_prose(column) and (word_count(cell) > 2 or cell.endswith((".", "!")))
-        names_numbers |= _names_numbers(cell, column)
     # A survey heads its answers with the whole question.
-    return names_numbers or not has_sentence
+    return not has_sentence or _names_numbers(cells, below)
 
 
-def _names_numbers(cell: str, column: list[str]) -> bool:
-    """Whether a cell is a name above numbers or dates, and so cannot be one of the column's values."""
-    values = [value.strip() for value in column if value.strip().casefold() not in _NO_VALUE]
-    is_name = cell.casefold() not in _NO_VALUE and not any(map(str.isdigit, cell))
-    return is_name and bool(values) and all(value[0].isdigit() for value in values)
+def _names_numbers(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row has a name above numbers or dates, which cannot be one of that column's values."""
+    for index, cell in enumerate(map(str.strip, cells)):
+        if cell.casefold() not in _NO_VALUE and not any(map(str.isdigit, cell)):
+            values = {row[index].strip().casefold() for row in below if index < len(row)} - _NO_VALUE
+            if values and all(_NUMBER_OR_DATE.fullmatch(value) for value in values):
+                return True
+    return False
 
 
 def _is_plain_header(layout: TableLayout) -> bool:

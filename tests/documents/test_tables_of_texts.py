@@ -101,7 +101,13 @@ def test_a_table_without_a_header_loses_no_row(name):
 @pytest.mark.parametrize(("name", "values"), [("Respondent", ["007", "008"]), ("Sent at", ["2024/01/02 9:00 AM", ""])])
 def test_a_survey_has_a_question_for_a_header(question, name, values):
     rows = [{name: value, "text": "The room was cold."} for value in values]
-    assert read("a.csv", table(rows).replace("text", question, 1)) == rows
+    content = table(rows).replace("text", question, 1)
+    assert read("a.csv", content) == read("a.csv", content.replace(",", ", ")) == rows
+
+
+def test_sentences_that_open_with_a_number_are_no_column_of_numbers():
+    texts = ["Mayor quits after a long row.", "12 firms close their doors.", "3 men flee the city."]
+    assert [row["text"] for row in read("a.csv", "\n".join(texts))] == texts
 
 
 @pytest.mark.parametrize("first", ["NA", "", "x17"])
