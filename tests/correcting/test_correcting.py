@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import pytest
 import torch
+from corpus_files import FIXTURES
 from toy import pnma, roles, toy_corpus
 
 from modeling_pnma import PnmaError, Sentence, load
@@ -180,3 +181,23 @@ def test_the_commands_review_preview_and_teach(adapted, tmp_path, capsys):
     assert "1 of 3 frames are as the model had them" in err and "change: 1; nothing was saved" in err
     pnma("teach", fixes, "--model", adapted, "--output", tmp_path / "taught", "--rules")
     assert capsys.readouterr().out == "sell: ARG1 becomes ARG5 (2 of 2 cases)\n"
+
+
+def test_a_model_of_heads_is_taught_and_reviewed_too():
+    model = load(FIXTURES / "format1" / "greedy", device="cpu")
+    lines = [f"[ARG5: {name}] [V: sold] [ARG1: bread] ." for name in ("Kim", "Pat")]
+    model.teach(lines)
+    assert roles(model.label("Kim sold bread.")[0]) == [(1, [("ARG5", (0, 1)), ("ARG1", (2, 3))])]
+    (doubt,) = (
+        doubt for doubt in model.review([Sentence(["the", "baker", "sold", "bread", "."])]) if doubt.predicate == 2
+    )
+    assert ("ARG5", (1, 2)) in roles(doubt.sentence)[0][1]
+    assert roles(*read_bracket_lines(doubt.lines())) == roles(doubt.sentence)
+
+
+def test_a_new_frame_joins_a_lesson_of_format_1(tmp_path):
+    model = load(FIXTURES / "format1" / "arguments-and-lessons", device="cpu")
+    model.teach("Pat painted the boat and [ARG2: Kim] [V: wanted] bread .")
+    model.save_pretrained(tmp_path)
+    (sentence,) = load(tmp_path, device="cpu").label("Pat painted the boat and Kim wanted bread.")
+    assert roles(sentence) == [(1, [("ARG0", (0, 1)), ("ARGM-TMP", (2, 4))]), (6, [("ARG2", (5, 6))])]
