@@ -27,7 +27,7 @@ from .memory_entries import public_corpora
 from .new_model import new_model
 from .new_roles import check_new_roles
 from .processes import say
-from .recipe import FINE_TUNING, TrainRecipe, read_recipe
+from .recipe import FEW_SENTENCES, FINE_TUNING, FINE_TUNING_ON_FEW, TrainRecipe, read_recipe
 from .run import Job, Run
 from .splits import Splits
 
@@ -44,7 +44,8 @@ def run_base_phase(job: Job, settings: dict[str, Any]) -> None:
         splits, recipe = job.read(model.config), TrainRecipe(**settings | shape)
         choose_trained_parts(model, recipe)
         if not (splits.dev and was_trained_on(model, splits)):
-            defaults = {name: value for name, value in FINE_TUNING.items() if name not in settings}
+            usual = FINE_TUNING_ON_FEW if len(splits.train) < FEW_SENTENCES else FINE_TUNING
+            defaults = {name: value for name, value in usual.items() if name not in settings}
             _start_fine_tuning(job, replace(recipe, **defaults), splits, model)
             return
         splits.notes.append(_leave_memory_behind(model))

@@ -99,6 +99,10 @@ class RefitRecipe(Schedule):
     frames: str = setting("", "folder of PropBank frame files, whose rolesets join the model's")
 
 
+# A few sentences are there to teach something new, which takes a higher rate, and replay keeps the rest in place.
+FEW_SENTENCES = 100
+FINE_TUNING_ON_FEW = FINE_TUNING | {"epochs": 4, "learning_rate": 6e-4, "embedding_dropout": 0.25}
+
 Recipe = TypeVar("Recipe", TrainRecipe, AdaptRecipe, RefitRecipe)
 Sections = dict[str, dict[str, Any]]
 _PHASES: dict[str, Any] = {"train": TrainRecipe, "adapt": AdaptRecipe, "refit": RefitRecipe}
