@@ -19,7 +19,7 @@ from .hub.saving import save_checkpoint, update_lessons
 from .labelling import OnRefusal, Request, check_requests, checked_records, label_stream, role_scores, word_requests
 from .memory.comparison import Comparison, compare_frames
 from .memory.explanation import Example, Explainer, Explanation, MissingRole, fill_in_words
-from .memory.lessons import Lessons
+from .memory.lessons.collection import Lessons
 from .memory.missing import find_candidates, with_candidates
 from .memory.store import sentence_id
 from .memory.trained import NO_UNLABELLED_TEXT

@@ -19,8 +19,8 @@ from .embedding.layout import Layout, similar_lengths
 from .errors import PnmaError
 from .frames import Frame
 from .memory.arguments import ArgumentMemory
-from .memory.batch_words import BatchWords
-from .memory.lessons import Lessons
+from .memory.lessons.batch_words import BatchWords
+from .memory.lessons.collection import Lessons
 from .memory.states import StateMemory
 from .memory.texts import PublicTexts
 from .memory.trained import TrainedMemory

@@ -17,7 +17,7 @@ from .models import add_memory_argument, add_model_arguments, load_model
 
 if TYPE_CHECKING:
     from ..memory.explanation import Example, Explanation, MissingRole
-    from ..memory.lessons import Lessons
+    from ..memory.lessons.collection import Lessons
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

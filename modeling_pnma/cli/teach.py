@@ -17,7 +17,7 @@ from .review import Refusals, corpus_sentences
 from .taught_folder import TaughtFolder, taught_folder
 
 if TYPE_CHECKING:
-    from ..memory.lessons import Lessons
+    from ..memory.lessons.collection import Lessons
     from ..model import PnmaModel
 
 _RULES_SHOWN = 20

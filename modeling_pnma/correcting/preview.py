@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..frames import Frame
-from ..memory.lessons import Lessons
+from ..memory.lessons.collection import Lessons
 from ..records import Sentence
 from ..views.display import printable
 from .review import frame_line

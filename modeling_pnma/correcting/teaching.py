@@ -11,12 +11,12 @@ from ..errors import PnmaError
 from ..frames import NUMBERED_ROLE, VERB, Argument, Frame, expressible
 from ..labelling import check_requests, embedding_batches
 from ..memory.arguments import ArgumentMemory
-from ..memory.batch_words import BatchWords
-from ..memory.lessons import Lessons
-from ..memory.rules.outlines import outline_entry
+from ..memory.lessons.batch_words import BatchWords
+from ..memory.lessons.collection import Lessons
+from ..memory.lessons.rules.outlines import outline_entry
+from ..memory.lessons.taught import Beliefs, Chances, Lesson, RoleSpan, TaughtFrame, TaughtWord
+from ..memory.lessons.uses import use_states
 from ..memory.store import lemma_digest, sentence_id
-from ..memory.taught import Beliefs, Chances, Lesson, RoleSpan, TaughtFrame, TaughtWord
-from ..memory.uses import use_states
 from ..network import PnmaNetwork
 from ..predicates.finder import lemma_of
 from ..records import Sentence

@@ -15,7 +15,7 @@ from transformers.utils import SAFE_WEIGHTS_NAME
 from ..configuration import PnmaConfig
 from ..embedding.encoder import TransformerEncoder
 from ..errors import PnmaError
-from ..memory.lessons import LESSONS_FILE, Lessons
+from ..memory.lessons.collection import LESSONS_FILE, Lessons
 from ..memory.store import MEMORY_FILE, TEXTS_FILE, Store
 from ..memory.texts import PUBLIC_TEXTS_FILE, PublicTexts
 from ..network import PnmaNetwork

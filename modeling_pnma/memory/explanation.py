@@ -13,7 +13,7 @@ from ..roles.tags import TagScheme
 from ..text.spelling import plain_word
 from ..views.glosses import argument_gloss, plain_role
 from .comparison import Comparison
-from .lessons import Lessons
+from .lessons.collection import Lessons
 from .search import MISSING
 from .store import UNLABELLED, digest_id, sentence_id
 from .texts import PublicTexts, StoredText

@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Response
 from dataset_scripts import write_sentences
 
 from ..correcting.teaching import read_lesson_inputs, taught_sentence
-from ..memory.taught import Lesson
+from ..memory.lessons.taught import Lesson
 from ..model import PnmaModel
 from ..records import Sentence
 from . import schemas

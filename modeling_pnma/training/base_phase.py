@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..errors import PnmaError
 from ..labelling import LayerSource
-from ..memory.lessons import Lessons
+from ..memory.lessons.collection import Lessons
 from ..memory.texts import PublicTexts
 from ..model import PnmaModel
 from ..records import Sentence

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from modeling_pnma.frames import NUMBERED_ROLE
-from modeling_pnma.memory.lemma_lessons import LemmaLessons
-from modeling_pnma.memory.rules.induction import induce_rules
-from modeling_pnma.memory.rules.outlines import outline_entry
-from modeling_pnma.memory.taught import Beliefs, Chances, Lesson, Proposition, RoleSpan, TaughtFrame
+from modeling_pnma.memory.lessons.by_lemma import LemmaLessons
+from modeling_pnma.memory.lessons.rules.induction import induce_rules
+from modeling_pnma.memory.lessons.rules.outlines import outline_entry
+from modeling_pnma.memory.lessons.taught import Beliefs, Chances, Lesson, Proposition, RoleSpan, TaughtFrame
 from modeling_pnma.text.brackets import read_bracket_lines
 
 UNHEARD_OF, SECOND_GUESS = 1e-4, 0.2

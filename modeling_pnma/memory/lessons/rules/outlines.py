@@ -6,7 +6,7 @@ languages rules go by punctuation, numbers and the words' vectors.
 
 from functools import lru_cache
 
-from ...predicates.lexicon import lexicon_key
+from ....predicates.lexicon import lexicon_key
 
 _KINDS_OF_WORDS = {
     "an article": "the a an",

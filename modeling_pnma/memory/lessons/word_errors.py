@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import layer_norm
 
-from ..roles.tags import TagScheme
+from ...roles.tags import TagScheme
 
 # An entry weighs exp(-mean squared difference / _BANDWIDTH). Weights that sum to less than _LEAST_WEIGHT fade out.
 _BANDWIDTH, _LEAST_WEIGHT = 0.15, 0.1

@@ -10,7 +10,7 @@ from itertools import product
 
 import numpy as np
 
-from ...frames import NUMBERED_ROLE
+from ....frames import NUMBERED_ROLE
 from ..taught import Beliefs, Lesson, Proposition, RoleSpan, TaughtFrame, shared_words
 from .edits import Move, Rename
 

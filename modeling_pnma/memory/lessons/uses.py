@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..frames import Frame
-from ..predicates.finder import PredicateFinder
+from ...frames import Frame
+from ...predicates.finder import PredicateFinder
 from .taught import TaughtFrame, TaughtWord, cohesion, mean_direction, unit_vectors
 
 # The cosine from which a use is like one lesson, if that is the only one with its answer and if there are more.

@@ -7,8 +7,8 @@ from itertools import accumulate
 import numpy as np
 from torch import Tensor
 
-from ..predicates.finder import PredicateFinder
-from ..records import Sentence
+from ...predicates.finder import PredicateFinder
+from ...records import Sentence
 from .taught import sketch_vectors
 from .uses import use_states
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from ..frames import NUMBERED_ROLE, Argument
+from ...frames import NUMBERED_ROLE, Argument
 from .near_copies import copied_arguments
 from .rules.induction import induce_rules
 from .rules.rule_set import Edited, RuleSet, span_vector

@@ -15,18 +15,18 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..errors import PnmaError
-from ..frames import Argument, Frame, Style
-from ..predicates.finder import lemma_of
-from ..predicates.lexicon import Lexicon, lexicon_key
-from ..records import Sentence
-from ..roles.scores import RoleScores
-from ..roles.tags import TagScheme
+from ...errors import PnmaError
+from ...frames import Argument, Frame, Style
+from ...predicates.finder import lemma_of
+from ...predicates.lexicon import Lexicon, lexicon_key
+from ...records import Sentence
+from ...roles.scores import RoleScores
+from ...roles.tags import TagScheme
+from ..store import sentence_id
 from .batch_words import BatchWords
-from .lemma_lessons import LemmaLessons
-from .lesson_file import LessonMigration, read_lesson_file, write_lesson_file
+from .by_lemma import LemmaLessons
+from .file import LessonMigration, read_lesson_file, write_lesson_file
 from .rules.outlines import outline_entry
-from .store import sentence_id
 from .taught import Lesson, Proposition, RoleSpan, TaughtFrame, TaughtWord
 
 LESSONS_FILE = "taught.safetensors"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...frames import NUMBERED_ROLE
+from ....frames import NUMBERED_ROLE
 from ..taught import Proposition, RoleSpan, mean_direction, shared_words
 from .edits import Edge, Move, Prototype, Rename, quoted_entry, role_class, with_edge
 from .outlines import A_NUMBER, is_placeholder, kinds_of
