@@ -84,7 +84,7 @@ def _argument_lines(explanation: "Explanation") -> Iterator[str]:
     line += "" if argument.score is None else f", probability {argument.score:.2f}"
     if explanation.changed:
         others = ", ".join(f'{other.role} "{other.text}"' for other in explanation.without_memory)
-        line += f", changed by the memory from {others or 'no argument'}"
+        line += f", changed by the {'lessons' if explanation.by_lessons else 'memory'} from {others or 'no argument'}"
     yield line
     yield from map(_example_line, explanation.examples)
 

@@ -47,6 +47,10 @@ def taught_folder(path: Path, source: str | None, overwrite: bool = False) -> It
             yield TaughtFolder(path, str(path))
             return
         require_saveable(path)
+        if config is not None and not has_lessons and not overwrite:
+            raise PnmaError(
+                f"{path} holds a model without lessons: pass --model {path} to teach it, or --overwrite to replace it"
+            )
         if config is None or not has_lessons:
             require_room(path, overwrite)
             yield TaughtFolder(path, source)

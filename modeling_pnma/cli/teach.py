@@ -40,12 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     changes, output = bool(arguments.files or arguments.remove or arguments.unlabelled), arguments.output
-    shows = arguments.preview or (not changes and (arguments.list or arguments.rules))
-    if not (changes if output else shows) or (arguments.unlabelled and not output):
-        raise PnmaError(
-            "give files to teach or --remove, with --output, --preview or both; --unlabelled with --output; "
-            "or --list, --rules or --preview alone"
-        )
+    if not changes and output:
+        raise PnmaError("there is nothing to save: give files to teach, or --remove")
+    if not (changes or arguments.preview or arguments.list or arguments.rules):
+        raise PnmaError("give files to teach, or one of --remove, --list, --rules and --preview")
+    if not output and (arguments.unlabelled or (arguments.remove and not arguments.preview)):
+        option = "--unlabelled" if arguments.unlabelled else "--remove"
+        raise PnmaError(f"{option} needs --output DIR, which may be the model's own folder")
     sentences, refused = _annotated_sentences(arguments), Refusals()
     with taught_folder(output, arguments.model, arguments.overwrite) if output else nullcontext() as folder:
         model = load_model(folder.source if folder else arguments.model, arguments.device)
@@ -53,11 +54,13 @@ def run(arguments: argparse.Namespace) -> None:
         model.forget([lesson.id for lesson in earlier] if arguments.remove == ["all"] else arguments.remove)
         model.teach(sentences, store_text=arguments.store_text)
         if changes:
-            _summarise(model.lessons, earlier, sentences)
+            _summarise(model, earlier, sentences)
         if arguments.preview:
             _preview(arguments, model, earlier if changes else type(earlier)(), refused)
         if folder:
             _save(arguments, model, folder)
+        elif changes and not arguments.preview:
+            print("nothing was saved; --output DIR saves the taught model", file=sys.stderr)
     with open_output(None) as stream:
         for lesson in model.lessons if arguments.list else ():
             predicates = [f"{frame.roleset or frame.model_lemma}@{frame.predicate}" for frame in lesson.frames]
@@ -77,8 +80,9 @@ def _annotated_sentences(arguments: argparse.Namespace) -> list[Sentence]:
     return annotated
 
 
-def _summarise(lessons: "Lessons", earlier: "Lessons", sentences: list[Sentence]) -> None:
-    """Says how many frames were corrections, and which rules are new."""
+def _summarise(model: "PnmaModel", earlier: "Lessons", sentences: list[Sentence]) -> None:
+    """Says how many frames were corrections, and which roles and rules are new."""
+    lessons = model.lessons
     frames = [
         frame
         for sentence in sentences
@@ -89,6 +93,8 @@ def _summarise(lessons: "Lessons", earlier: "Lessons", sentences: list[Sentence]
     lines = []
     if agreeing := sum(not frame.is_correction for frame in frames):
         lines.append(f"{agreeing:,} of {len(frames):,} frames are as the model had them, and are taught as right")
+    if roles := lessons.roles().keys() - {*earlier.roles(), *model.config.roles}:
+        lines.append(f"new roles: {', '.join(sorted(roles))}")
     known = set(earlier.describe())
     rules = [rule for rule in lessons.describe() if rule not in known]
     lines += rules[:_RULES_SHOWN]

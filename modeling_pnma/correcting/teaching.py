@@ -20,6 +20,7 @@ from ..memory.store import lemma_digest, sentence_id
 from ..network import PnmaNetwork
 from ..predicates.finder import lemma_of
 from ..records import Sentence
+from ..roles.slips import counterpart, meant_role
 from ..text.brackets import read_bracket_lines
 
 # A line in the bracket notation, a record as a dict, or the record itself.
@@ -78,29 +79,25 @@ def obstacle(sentence: Sentence, roles: Iterable[str]) -> str | None:
     known = {VERB, *roles}
     for frame in sentence.frames:
         for role in (argument.role for argument in frame.arguments if argument.role not in known):
-            if meant := next((name for name in sorted(known) if _spelling(name) == _spelling(role)), None):
+            if meant := meant_role(role, known) or counterpart(role, known):
                 return f"the model has no role {role}; write {meant}"
+            known.add(role)
+        word = sentence.words[frame.predicate]
         if len(expressible(frame, sentence.style)) < len(frame.arguments):
-            return f"arguments of predicate {frame.predicate} overlap each other or the predicate"
+            return f'arguments of "{word}" overlap each other or the predicate'
         once = [argument.role for argument in frame.arguments if NUMBERED_ROLE.fullmatch(argument.role)]
-        if sentence.style == "spans" and len(set(once)) < len(once):
-            return (
-                f"predicate {frame.predicate} has a numbered role twice; call its later part C-ARG0, C-ARG1 and so on"
-            )
+        if sentence.style == "spans" and (twice := [role for role in once if once.count(role) > 1]):
+            return f'"{word}" has a numbered role twice; call the later part of {twice[0]} C-{twice[0]}'
     return None
-
-
-def _spelling(role: str) -> str:
-    """The same for the ways in which corpora and people write one role: ARGM-TMP, AM-TMP, argm_tmp."""
-    return "".join(filter(str.isalnum, role.upper())).replace("ARG", "A")
 
 
 def taught_lessons(model: PnmaNetwork, sentences: Sequence[Sentence], store_text: bool = False) -> Lessons:
     """The model's lessons with these sentences added. If one is refused, nothing is."""
-    roles = {*model.config.roles, *(a.role for lesson in model.lessons for f in lesson.frames for a in f.arguments)}
+    roles = {*model.config.roles, *model.lessons.roles()}
     for number, sentence in enumerate(sentences, start=1):
         if cause := obstacle(sentence, roles):
             raise PnmaError(f"{sentence.place(number)}: {cause}")
+        roles.update(argument.role for frame in sentence.frames for argument in frame.arguments)
     check_requests(model, sentences)
     lessons = model.lessons.with_added(_lessons_of(model, sentences, store_text))
     # Describing induces the rules, which the first labelling would else have to wait for.

@@ -7,12 +7,14 @@ from typing import Any
 
 from ..errors import PnmaError
 from ..frames import NUMBERED_ROLE, VERB, Argument, Frame
+from ..predicates.finder import lemma_of
 from ..predicates.lexicon import Lexicon
 from ..records import Sentence
 from ..roles.tags import TagScheme
 from ..text.spelling import plain_word
 from ..views.glosses import argument_gloss, plain_role
 from .comparison import Comparison
+from .lessons.by_lemma import TaughtArgument
 from .lessons.collection import Lessons
 from .search import MISSING
 from .store import UNLABELLED, digest_id, sentence_id
@@ -73,12 +75,14 @@ class Explanation:
     changed: bool
     without_memory: list[Argument]
     examples: list[Example]
+    by_lessons: bool = False  # whether the change comes from lessons, and not from the trained memory
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "predicate": self.predicate,
             "argument": self.argument.to_dict(),
             "changed": self.changed,
+            "by_lessons": self.by_lessons,
             "without_memory": [argument.to_dict() for argument in self.without_memory],
             "examples": [example.to_dict() for example in self.examples],
         }
@@ -98,6 +102,8 @@ class MissingRole:
     # The examples that are nearest to the candidate, and the nearest of those that have this role under this lemma.
     examples: list[Example] = field(default_factory=list)
     role_examples: list[Example] = field(default_factory=list)
+    # For a role that only lessons have, how often this lemma's lessons give it. No words have a probability for it.
+    taught: int | None = None
 
     @property
     def is_remote(self) -> bool:
@@ -107,6 +113,10 @@ class MissingRole:
     @property
     def reason(self) -> str:
         """The explanation in a sentence."""
+        if self.taught:
+            return "Only lessons give this role, and those on this lemma do not reach these words."
+        if self.taught == 0:
+            return "Only lessons give this role, and none of those is on this lemma."
         if self.candidate is None or self.is_remote:
             return f"No words have a probability of even {_NEGLIGIBLE} for it."
         score = self.candidate.score or 0
@@ -146,9 +156,12 @@ class Explainer:
             base = sentence.with_frames([frame.base], sentence.style).frames[0].arguments
             for argument in frame.given.arguments:
                 others = overlapping(base, argument)
-                changed = all((other.role, other.words) != (argument.role, argument.words) for other in others)
+                changed, taught = not _is_among(argument, others), frame.lemma in self.lessons.by_lemma
+                by_lessons = changed and taught and not _is_among(argument, frame.adapted.arguments)
                 examples = self._examples(frame, argument)
-                found[frame.sentence].append(Explanation(frame.given.predicate, argument, changed, others, examples))
+                found[frame.sentence].append(
+                    Explanation(frame.given.predicate, argument, changed, others, examples, by_lessons)
+                )
         return [sorted(own, key=lambda explanation: explanation.predicate) for own in found]
 
     def missing_roles(
@@ -156,23 +169,25 @@ class Explainer:
     ) -> list[list[MissingRole]]:
         """For each sentence, where its frames lack `role`, or for None a numbered role of their rolesets."""
         roles = [name for name in dict.fromkeys(self.scheme.roles) if name and name != VERB]
-        taught = {argument.role for s in sentences for frame in s.frames for argument in frame.arguments}
-        if role is not None and role not in roles:
-            if role in taught:  # only a lesson has it, so the decoder has no candidates
-                return [[] for _ in sentences]
-            shown = ", ".join(name for name in roles if not name.startswith(("C-", "R-")))
+        known = dict.fromkeys([*roles, *self.lessons.roles()])
+        given = {argument.role for s in sentences for frame in s.frames for argument in frame.arguments}
+        if role is not None and role not in known and role not in given:
+            shown = ", ".join(name for name in known if not name.startswith(("C-", "R-")))
             raise PnmaError(f"the model has no role {role}; it has {shown}")
         wanted = list(filter(NUMBERED_ROLE.fullmatch, roles)) if role is None else [role]
-        absent = [[self._missing(f, name, threshold) for f in s.frames for name in wanted] for s in sentences]
+        absent = [[self._missing(s, f, name, threshold) for f in s.frames for name in wanted] for s in sentences]
         return [[one for one in own if one and (role or one.in_roleset)] for own in absent]
 
-    def _missing(self, frame: Frame, role: str, threshold: float) -> MissingRole | None:
+    def _missing(self, sentence: Sentence, frame: Frame, role: str, threshold: float) -> MissingRole | None:
         if any(argument.role == role for argument in frame.arguments):
             return None
         described = self.lexicon.descriptions.get(frame.roleset or "", {})
         in_roleset = plain_role(role) in described if described and NUMBERED_ROLE.fullmatch(role) else None
         gloss = argument_gloss(Argument(role, (0, 0), description=described.get(plain_role(role))))
-        return MissingRole(frame.predicate, role, None if in_roleset is False else gloss, in_roleset, threshold)
+        missing = MissingRole(frame.predicate, role, None if in_roleset is False else gloss, in_roleset, threshold)
+        if role not in self.scheme.roles:
+            missing.taught = self.lessons.roles(lemma_of(frame, sentence))[role]
+        return missing
 
     def add_examples(self, missing: Sequence[Sequence[MissingRole]], comparisons: Iterable[Comparison]) -> None:
         """Gives the missing roles their examples. The compared frames have the candidates as their arguments."""
@@ -213,13 +228,18 @@ class Explainer:
         return Example(name, distance, weight, False, digest_id(digest), predicate, first, stop)
 
     def _taught(self, frame: Comparison, argument: Argument) -> Iterator[Example]:
-        """The taught arguments of the lemma that are most like this one. Their weights say only how much so."""
+        """The lemma's taught arguments that are most like this one, one for each frame. Weights say only how much."""
         if (taught := self.lessons.by_lemma.get(frame.lemma)) is None:
             return
-        for distance, weight, id, predicate, span in taught.nearest(frame.vectors, frame.inputs, argument)[
-            : self.count
-        ]:
+        nearest: dict[tuple[str, int], TaughtArgument] = {}
+        for one in taught.nearest(frame.vectors, frame.inputs, argument):
+            nearest.setdefault((one.lesson, one.predicate), one)
+        for distance, weight, id, predicate, span in list(nearest.values())[: self.count]:
             yield Example(self.scheme.opening_name(span.role), distance, weight, True, id, predicate, *span[1:])
+
+
+def _is_among(argument: Argument, others: Iterable[Argument]) -> bool:
+    return any((other.role, other.words) == (argument.role, argument.words) for other in others)
 
 
 def overlapping(arguments: Iterable[Argument], argument: Argument) -> list[Argument]:

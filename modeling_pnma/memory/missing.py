@@ -29,7 +29,7 @@ def find_candidates(
             (row, sentences[number], one)
             for row, (number, frame) in enumerate(scores.frames)
             for one in missing[number]
-            if one.predicate == frame.predicate
+            if one.predicate == frame.predicate and one.taught is None
         ]
         if not asked:
             continue

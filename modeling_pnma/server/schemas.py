@@ -152,6 +152,7 @@ class Explanation(Schema):
     predicate: int
     argument: Argument
     changed: bool
+    by_lessons: bool
     without_memory: list[Argument]
     examples: list[Example]
 
@@ -164,6 +165,7 @@ class MissingRole(Schema):
     threshold: float
     candidate: Argument | None
     rivals: list[Argument]
+    taught: int | None = Field(description="For a role that only lessons have, how often this lemma's lessons give it.")
     reason: str
     examples: list[Example]
     role_examples: list[Example]

@@ -10,6 +10,7 @@ from ..memory.arguments import ArgumentMemory
 from ..memory.states import StateMemory
 from ..memory.store import UNLABELLED
 from ..network import PnmaNetwork
+from ..roles.slips import meant_role
 from ..roles.stacks import MultiHopAttention
 from ..roles.tagger import Tagger
 from ..roles.tags import TagScheme
@@ -19,11 +20,12 @@ _HANDICAP = 3.0
 
 
 def check_new_roles(known: Iterable[str], roles: Iterable[str]) -> None:
-    """Refuses a role that differs from a known one only by case, which is a slip and no new role."""
-    spellings = {role.upper(): role for role in known}
+    """Refuses a role that is a slip for a known one, or for another new one."""
+    names = set(known)
     for role in sorted(roles):
-        if spellings.setdefault(role.upper(), role) != role:
-            raise PnmaError(f"the data has the role {role}, which the model writes {spellings[role.upper()]}")
+        if meant := meant_role(role, names):
+            raise PnmaError(f"the data has the role {role}, which the model writes {meant}")
+        names.add(role)
 
 
 def add_roles(model: PnmaNetwork, nearest: dict[str, str]) -> None:

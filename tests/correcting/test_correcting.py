@@ -69,6 +69,9 @@ def test_forgetting_one_lesson_is_as_never_teaching_it(model, pupil):
         ([LESSONS[0], 7], "lesson 2 is of the type int"),
         ([{"words": ["Hi"], "frames": [{"predicate": 4}]}], "sentence 1: predicate 4 is not among"),
         (["[A0: Kim] [V: sold]"], "lessons:1: the model has no role A0; write ARG0"),
+        (["[ARGO: Kim] [V: sold]"], "lessons:1: the model has no role ARGO; write ARG0"),
+        ([LESSONS[0], "[V: sold] [ARGM-Dose: it]"], "lessons:2: the model has no role ARGM-Dose; write ARGM-DOSE"),
+        (["[ARG1: Kim] [V: sold] [ARG1: it]"], '"sold" has a numbered role twice; call the later part of ARG1 C-ARG1'),
         (["Kim sold bread ."], "lessons:1: the sentence is not annotated"),
     ],
 )
@@ -181,6 +184,34 @@ def test_the_commands_review_preview_and_teach(adapted, tmp_path, capsys):
     assert "1 of 3 frames are as the model had them" in err and "change: 1; nothing was saved" in err
     pnma("teach", fixes, "--model", adapted, "--output", tmp_path / "taught", "--rules")
     assert capsys.readouterr().out == "sell: ARG1 becomes ARG5 (2 of 2 cases)\n"
+
+
+def test_lessons_are_tried_without_saving_and_a_folder_is_taught_again_after_forgetting(adapted, tmp_path, capsys):
+    fixes, taught = tmp_path / "fixes.txt", tmp_path / "taught"
+    fixes.write_text("\n".join(LESSONS))
+    pnma("teach", fixes, "--model", adapted)
+    *said, last = capsys.readouterr().err.splitlines()
+    assert said[-2:] == ["new roles: ARGM-DOSE", "sell: ARG1 becomes ARGM-DOSE (3 of 3 cases)"]
+    assert last.startswith("nothing was saved") and not load(adapted).lessons
+    pnma("teach", fixes, "--model", adapted, "--output", taught)
+    with pytest.raises(SystemExit, match="--remove needs --output"):
+        pnma("teach", "--model", taught, "--remove", "all")
+    pnma("teach", "--remove", "all", "--output", taught)
+    with pytest.raises(SystemExit, match=r"without lessons: pass --model \S+taught to teach it"):
+        pnma("teach", fixes, "--output", taught)
+    pnma("teach", fixes, "--model", taught, "--output", taught)
+    assert len(load(taught).lessons) == 3
+
+
+def test_a_role_that_only_lessons_have_is_explained_where_it_is_missing(pupil):
+    pupil.teach(LESSONS)
+    sentences = pupil.label("Kim sold bread. Pat painted the boat. Pat sold bread.")
+    del sentences[2].frames[0].arguments[1:]
+    present, (other,), (own,) = pupil.explain_missing(sentences, "ARGM-DOSE")
+    assert (present, other.taught, own.taught, own.candidate) == ([], 0, 3, None)
+    assert "none of those is on this lemma" in other.reason and "do not reach" in own.to_dict()["reason"]
+    with pytest.raises(PnmaError, match=r"no role ARG9; it has .*ARGM-DOSE"):
+        pupil.explain_missing(sentences, "ARG9")
 
 
 def test_a_model_of_heads_is_taught_and_reviewed_too():

@@ -123,9 +123,10 @@ def test_an_explanation_says_what_a_lesson_changed(pupil, tmp_path, capsys):
     pupil.save_pretrained(tmp_path / "model")
     corpus = write_corpus(tmp_path / "fixed.jsonl", [SWAPPED])
     pnma("explain", "Kim sold two loaves today.", "--model", tmp_path / "model", "--corpus", corpus, "--role", "ARG1")
-    lines = capsys.readouterr().out.splitlines()
-    assert lines[2].startswith("    ARG1 (") and lines[2].endswith('changed by the memory from ARG0 "Kim"')
+    lines = [line for line in capsys.readouterr().out.splitlines() if "taught for" not in line]
+    assert lines[2].startswith("    ARG1 (") and lines[2].endswith('changed by the lessons from ARG0 "Kim"')
     assert lines[3].endswith("[ARG1: Kim] [V: sold] two loaves today .  (taught, fixed.jsonl:1)")
+    assert sum("(taught" in line for line in lines) == 1
 
 
 def test_unlabelled_text_joins_the_papers_memory_only(with_states, adapted, tmp_path, capsys):

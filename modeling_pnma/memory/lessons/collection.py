@@ -68,6 +68,11 @@ class Lessons:
             return None
         return self._lessons.get(sentence_id(sentence.words))
 
+    def roles(self, lemma: str | None = None) -> Counter[str]:
+        """How many taught arguments have each role, under one lemma or all."""
+        frames = (frame for lesson in self for frame in lesson.frames if lemma in (None, frame.model_lemma))
+        return Counter(argument.role for frame in frames for argument in frame.arguments)
+
     def dictates(self, sentence: Sentence, predicate: int) -> bool:
         """Whether a lesson gives this word's frame, or says that it has none."""
         if (lesson := self.of(sentence)) is None:
