@@ -172,10 +172,12 @@ def _card_metadata(model: PnmaNetwork, name: str, last: dict[str, Any] | None, d
     if last:
         datasets, dev = datasets or [_dataset_id(last["train"][0])], last["dev"] or last["train"]
         task: dict[str, Any] = {"task_type": HUB_TASK, "task_name": "Semantic role labelling"}
-        data = {"dataset_type": _dataset_id(dev[0]), "dataset_name": ", ".join(dev), "dataset_split": "validation"}
+        task |= {"dataset_type": _dataset_id(dev[0]), "dataset_name": ", ".join(dev), "dataset_split": "validation"}
         scores = _card_scores(last).items()
-        metrics = [{"metric_name": f"F1 {kind}", "metric_value": round(score["f1"], 2)} for kind, score in scores]
-        results = [EvalResult(metric_type="f1", **task | data | metric) for metric in metrics]
+        results = [
+            EvalResult(metric_type="f1", metric_name=f"F1 {kind}", metric_value=round(score["f1"], 2), **task)
+            for kind, score in scores
+        ]
     return ModelCardData(
         library_name="transformers",
         pipeline_tag=HUB_TASK,

@@ -45,7 +45,7 @@ def run_base_phase(job: Job, settings: dict[str, Any]) -> None:
         choose_trained_parts(model, recipe)
         if not (splits.dev and was_trained_on(model, splits)):
             usual = FINE_TUNING_ON_FEW if len(splits.train) < FEW_SENTENCES else FINE_TUNING
-            defaults = {name: value for name, value in usual.items() if name not in settings}
+            defaults: dict[str, Any] = {name: value for name, value in usual.items() if name not in settings}
             _start_fine_tuning(job, replace(recipe, **defaults), splits, model)
             return
         splits.notes.append(_leave_memory_behind(model))
