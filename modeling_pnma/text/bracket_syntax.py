@@ -20,6 +20,8 @@ _BRACKET_PIECE = re.compile(
     """,
     re.VERBOSE,
 )
+# A lone # and then words, after the last bracket or stop. Read as text, they would make it another sentence.
+_TRAILING_COMMENT = re.compile(r"[.!?\]]\s+#\s+[^\W\d][^\[\]#]*+(?:#[^\[\]]*+)?$")
 _LABEL_PART = re.compile(r"(?:\\.|[^\\\s])+")
 
 
@@ -45,6 +47,8 @@ class BracketedText:
 
 def scan_brackets(line: str) -> BracketedText:
     """Takes a line apart. Brackets may nest."""
+    if _TRAILING_COMMENT.search(line):
+        raise SentenceError(r"a comment needs a line of its own; write \# for a # that belongs to the text")
     found = BracketedText()
     parts: list[str] = []
     length = 0
@@ -87,7 +91,7 @@ def escape_word(word: str) -> str:
     """The word as it is written on a line."""
     if not word or "\n" in word or "\r" in word:
         raise SentenceError(f"a line cannot hold {word!r}; jsonl can")
-    return re.sub(r"[\\\[\]\s]", r"\\\g<0>", word)
+    return re.sub(r"[\\\[\]\s]|^#$", r"\\\g<0>", word)
 
 
 def escape_label(name: str) -> str:

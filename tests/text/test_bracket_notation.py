@@ -109,6 +109,7 @@ def test_a_text_file_is_recognised(tmp_path):
     ("line", "cause"),
     [
         ("[V: Go] [ARG1: home .", "unclosed bracket: [ARG1: never ends"),
+        ("[V: Go] [ARG4: home] .  # was ARG1", "a comment needs a line of its own"),
         ("[V: Go] home] .", "the ] in column 13 closes nothing"),
         ("[V: Go] [ARG1 home] .", "'[ARG1 home] .' has no role and colon"),
         ("[V: Go] [ARG 1: home] .", "'ARG 1' is no role"),
