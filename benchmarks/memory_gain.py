@@ -60,7 +60,7 @@ def control(job: Job, base: str) -> PnmaModel:
 def ablations(model: PnmaModel, both: tuple[list[Sentence], ...], layers: list) -> dict[str, list[Sentence]]:
     memory, results = model.memory, {}
     candidates = [
-        list(argument_memory.find_candidates(model, memory, *half)) for half in zip(both, layers, strict=True)
+        list(argument_memory.candidate_spans(model, memory, *half)) for half in zip(both, layers, strict=True)
     ]
     evidence = [argument_memory.gather_evidence(memory, half) for half in candidates]
     for name, left_out in ABLATIONS.items():

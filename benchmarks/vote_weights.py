@@ -12,7 +12,7 @@ from dataset_scripts.scoring import score
 from modeling_pnma import load
 from modeling_pnma.cli.models import quiet_libraries
 from modeling_pnma.memory.arguments import VoteWeights
-from modeling_pnma.training.argument_memory import find_candidates, fit_vote_weights, gather_evidence, revised_sentences
+from modeling_pnma.training.argument_memory import candidate_spans, fit_vote_weights, gather_evidence, revised_sentences
 from modeling_pnma.training.splits import argument_count
 
 
@@ -26,7 +26,7 @@ def main() -> None:
     quiet_libraries()
     model, (first, second) = load(arguments.model), halves(arguments.dev)
     memory = model.memory
-    candidates = [list(find_candidates(model, memory, half)) for half in (first, second)]
+    candidates = [list(candidate_spans(model, memory, half)) for half in (first, second)]
     evidence = [gather_evidence(memory, half) for half in candidates]
 
     def f1(weights: torch.Tensor) -> float:

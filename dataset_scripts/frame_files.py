@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
-from modeling_pnma.errors import PnmaError
+from modeling_pnma.errors import PnmaError, counted
 from modeling_pnma.records import Sentence
 
 from .archives import read_archive
@@ -85,7 +85,7 @@ def _read_aliases(element: ElementTree.Element) -> list[tuple[str, str]]:
 def _describe_skipped(malformed: list[str], examples: int) -> str:
     skipped = []
     if malformed:
-        skipped.append(f"{len(malformed)} files of malformed XML ({', '.join(malformed)})")
+        skipped.append(f"{counted(len(malformed), 'file')} of malformed XML ({', '.join(malformed)})")
     if examples:
-        skipped.append(f"{examples} examples whose offsets are missing, wrong or overlapping")
+        skipped.append(f"{counted(examples, 'example')} whose offsets are missing, wrong or overlapping")
     return "skipped " + " and ".join(skipped) if skipped else ""

@@ -50,5 +50,5 @@ class Architecture:
     attention_hops: int = setting(0, "hops of self-attention over the stack's output; 0 for none")
     decoder: Literal["crf", "greedy"] = setting("crf", "a CRF, or a softmax read outward from the predicate")
     boundary_tags: bool = setting(False, "mark where a predicate's arguments begin and end (greedy decoder)")
-    predicate_size: int = setting(256, "width of the head that finds predicates and senses; 0 for none")
+    predicate_size: int = setting(256, "width of the layers that find predicates and senses; 0 for none")
     language: str = setting("en", "language code for splitting raw text")

@@ -1,4 +1,4 @@
-"""The one kind of exception that means "the input is at fault, not the program"."""
+"""The exceptions that mean "the input is at fault, not the program", and the wording of counts in messages."""
 
 
 class PnmaError(ValueError):
@@ -11,3 +11,8 @@ class SentenceError(PnmaError):
     def __init__(self, cause: str, row: int = 0) -> None:
         super().__init__(cause)
         self.row = row
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    """Puts a number before the words that agree with it: "1 record", "2,000 records", or "1 entry is"."""
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from .embedding.embedder import table_keys
 from .embedding.layout import fill_batches
-from .errors import PnmaError
+from .errors import PnmaError, counted
 from .frames import Frame, Style
 from .network import PnmaNetwork, PnmaOutput
 from .records import Sentence
@@ -50,7 +50,8 @@ def check_request(model: PnmaNetwork, sentence: Sentence, predicates: Sequence[i
     elif len(predicates) > MAX_PREDICATES:
         raise PnmaError(f"{len(predicates):,} predicates, and a sentence may have {MAX_PREDICATES:,}")
     elif not all(0 <= position < count for position in predicates):
-        raise PnmaError(f"the predicates {list(predicates)} are not all among the {count} words, which count from 0")
+        words = counted(count, "word")
+        raise PnmaError(f"the predicates {list(predicates)} are not all among the {words}, counted from 0")
 
 
 def check_requests(model: PnmaNetwork, sentences: Sequence[Sentence]) -> None:

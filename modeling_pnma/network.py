@@ -71,7 +71,10 @@ class PnmaNetwork(PreTrainedModel):
         tokenizer: Tokenizer | None = None,
         transformer: nn.Module | None = None,
     ) -> None:
-        """`transformer` is a pretrained encoder to use in place of a new one."""
+        """Builds the parts that the config asks for.
+
+        `transformer` is a pretrained encoder to use in place of a new one.
+        """
         super().__init__(config)
         self.vocabulary = vocabulary or Vocabulary()
         lexicon, encoder = self.vocabulary.lexicon, _new_encoder(config, tokenizer, transformer)

@@ -48,7 +48,10 @@ class SemanticRolePipeline(Pipeline):
         local_files_only: bool = False,
         **defaults: Any,
     ) -> None:
-        """`defaults` are options of a call. `pipeline` passes on `dtype` and `local_files_only` after loading."""
+        """Wraps a model.
+
+        `defaults` are options of a call. `pipeline` passes on `dtype` and `local_files_only` after loading.
+        """
         if dtype not in (None, "auto") and str(dtype).removeprefix("torch.") != str(model.dtype).removeprefix("torch."):
             raise PnmaError(f'the model is already loaded, so dtype cannot be {dtype}: use precision="bf16" or "int8"')
         self.defaults = self._sanitize_parameters(**defaults)[1]

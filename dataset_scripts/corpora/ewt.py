@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from modeling_pnma.errors import PnmaError
+from modeling_pnma.errors import PnmaError, counted
 from modeling_pnma.frames import Argument, Frame
 
 from .. import read_sentences, write_sentences
@@ -61,7 +61,7 @@ def _write_table(path: Path, sentences: Iterable[Iterable[list[str]]], separator
 
 
 def _describe(split: Split) -> str:
-    facts = [f"{len(split.trees)} sentences" if split.trees else "no sentences, so no files"]
+    facts = [counted(len(split.trees), "sentence") if split.trees else "no sentences, so no files"]
     if split.missing_documents:
         facts.append(f"documents left out for lack of roles or words: {split.missing_documents}")
     if split.unequal_sentences:

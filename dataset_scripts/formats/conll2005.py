@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
-from modeling_pnma.errors import PnmaError, SentenceError
+from modeling_pnma.errors import PnmaError, SentenceError, counted
 from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
@@ -90,8 +90,8 @@ class Conll2005(ColumnFormat):
                     _check_one_word_a_line(words)
                 if len(words.rows) != len(props.rows):
                     raise PnmaError(
-                        f"{props_path}:{props.line_numbers[0]}: the sentence has {len(props.rows)} rows, "
-                        f"but {len(words.rows)} words at {words_path}:{words.line_numbers[0]}"
+                        f"{props_path}:{props.line_numbers[0]}: the sentence has {counted(len(props.rows), 'row')}, "
+                        f"but {counted(len(words.rows), 'word')} at {words_path}:{words.line_numbers[0]}"
                     )
                 props.rows = [word + row for word, row in zip(words.rows, props.rows, strict=True)]
                 yield props

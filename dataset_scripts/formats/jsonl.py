@@ -57,11 +57,16 @@ def cell_text(value: Any) -> str:
     return value.hex() if isinstance(value, bytes) else str(value)
 
 
+def require_whole_characters(line: str, value: Any) -> None:
+    """Raises a `ValueError` if a decoded line has half a surrogate pair, which could never be written again."""
+    if "\\ud" in line or "\\uD" in line:
+        json.dumps(value, ensure_ascii=False).encode()
+
+
 def _decode(line: str) -> Any:
     try:
         value = json.loads(line.rstrip(), object_pairs_hook=_without_repeated_keys)
-        if "\\ud" in line or "\\uD" in line:
-            json.dumps(value, ensure_ascii=False).encode()  # Half a surrogate pair could never be written again.
+        require_whole_characters(line, value)
     except json.JSONDecodeError as error:
         raise SentenceError(f"not one JSON object on one line: {error.msg} (column {error.colno})") from None
     except (ValueError, RecursionError) as error:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import ClassVar, Self, TextIO
 
-from modeling_pnma.errors import SentenceError
+from modeling_pnma.errors import SentenceError, counted
 from modeling_pnma.frames import Argument, Frame
 from modeling_pnma.records import Sentence
 
@@ -91,7 +91,7 @@ class UniversalPlus(Universal):
         while len(row) > len(names) and "" in row:
             row.remove("")
         if len(row) > len(names) or not {_HEADS, _SPANS}.issuperset(names[len(row) :]):
-            raise SentenceError(f"{len(row)} columns, where global.columns names {len(names)}", index)
+            raise SentenceError(f"{counted(len(row), 'column')}, where global.columns names {len(names)}", index)
         return [cell or _FOR_EMPTY_CELL.get(name, "") for name, cell in zip_longest(names, row)]
 
     def find_predicates(self, columns: dict[str, Column]) -> list[Frame]:
@@ -184,6 +184,6 @@ def _read_list(cell: str, row: int, length: int, example: str) -> list[Argument]
             raise SentenceError(f"{cell!r} stands where a list of roles such as {example} or _ belongs", row)
         first, last = int(match[2]), int(match[3] or match[2])
         if not 1 <= first <= last <= length:
-            raise SentenceError(f"{item} is not within the sentence's {length} words, which count from 1", row)
+            raise SentenceError(f"{item} is not within the sentence's {counted(length, 'word')}, counted from 1", row)
         arguments.append(Argument(check_role(match[1], row), (first - 1, last)))
     return arguments

@@ -12,7 +12,7 @@ from .scorer import score_each_sentence
 
 
 @dataclass(frozen=True)
-class Comparison:
+class BootstrapResult:
     """How two systems compare.
 
     `difference` is the system's F1 minus the other's, in points, and `interval` its 95% interval.
@@ -43,7 +43,7 @@ def paired_bootstrap(
     senses: bool = False,
     samples: int = 10_000,
     seed: int = 0,
-) -> Comparison:
+) -> BootstrapResult:
     """Compares two systems. Draws sentences with replacement, the same for both systems. The p-value is two-sided."""
     first, second = (_f1_terms(gold, annotation, senses) for annotation in (system, other))
     if not first:
@@ -59,7 +59,7 @@ def paired_bootstrap(
     # Centred on the observed gap, the resampled ones stand for two equally good systems. Ties count despite rounding.
     as_extreme = int(np.sum(np.abs(gaps - gap) >= abs(gap) - 1e-9))
     low, high = np.percentile(gaps, [2.5, 97.5]).tolist()
-    return Comparison(f1, other_f1, gap, (low, high), (as_extreme + 1) / (samples + 1), samples, seed)
+    return BootstrapResult(f1, other_f1, gap, (low, high), (as_extreme + 1) / (samples + 1), samples, seed)
 
 
 def _f1_terms(gold: Sequence[Sentence], system: Sequence[Sentence], senses: bool) -> list[tuple[int, int]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
-from modeling_pnma.errors import PnmaError
+from modeling_pnma.errors import PnmaError, counted
 from modeling_pnma.frames import Frame
 from modeling_pnma.records import Sentence
 
@@ -15,9 +15,13 @@ def pair_sentences(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iter
     style = None
     for number, (expected, found) in enumerate(zip_longest(gold, system), 1):
         if expected is None:
-            raise _mismatch(number, [found], f"gold ends after {number - 1} sentences, but the system goes on")
+            raise _mismatch(
+                number, [found], f"gold ends after {counted(number - 1, 'sentence')}, but the system goes on"
+            )
         if found is None:
-            raise _mismatch(number, [expected], f"the system ends after {number - 1} sentences, but gold goes on")
+            raise _mismatch(
+                number, [expected], f"the system ends after {counted(number - 1, 'sentence')}, but gold goes on"
+            )
         style = style or expected.style
         if problem := _find_problem(expected, found, style):
             raise _mismatch(number, [expected, found], problem)
@@ -38,7 +42,7 @@ def _find_problem(gold: Sentence, system: Sentence, style: str) -> str | None:
     if system.style != style:
         return f"gold marks {style}, but the system marks {system.style}"
     if len(gold.words) != len(system.words):
-        return f"gold has {len(gold.words)} words, but the system has {len(system.words)}"
+        return f"gold has {counted(len(gold.words), 'word')}, but the system has {len(system.words)}"
     for side, sentence in (("gold", gold), ("the system", system)):
         if len({frame.predicate for frame in sentence.frames}) < len(sentence.frames):
             return f"{side} has two frames for one predicate"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from modeling_pnma.errors import PnmaError
+from modeling_pnma.errors import PnmaError, counted
 from modeling_pnma.frames import Style
 
 from .counts import Counts, add_by_name
@@ -124,7 +124,7 @@ class Score:
             notes.append(f"Sentences not scored, because gold does not annotate them: {self.unannotated_sentences}")
         if spurious := self._part("spurious_arguments").predicted:
             notes.append(f"Arguments of predicates not in gold (excess here, skipped by srl-eval.pl): {spurious}")
-        title = f"{self.name}: F1 {self.f1:.2f} on {self.sentences} sentences"
+        title = f"{self.name}: F1 {self.f1:.2f} on {counted(self.sentences, 'sentence')}"
         blocks = [{"overall": self.headline}, dict(sorted(self.roles.items())), self.measures]
         return "\n".join([title, "", format_table(blocks, self.accuracies), *notes])
 

@@ -1,7 +1,7 @@
 """`pnma evaluate`: a model's score on an annotated corpus."""
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING
 
 from dataset_scripts.calibration import calibration_error
 
@@ -11,12 +11,15 @@ from ..records import Sentence
 from .models import add_corpus_arguments, add_labelling_arguments, load_model, read_corpus
 from .score import has_senses, report
 
+if TYPE_CHECKING:
+    from ..model import PnmaModel
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_corpus_arguments(parser)
     add_labelling_arguments(parser)
-    add("--senses", action="store_true", help="for heads, headline the official score, which counts senses too")
+    add("--senses", action="store_true", help="for heads, make the main score the official one, with senses")
     add("--against", metavar="MODEL", help="compare by paired bootstrap with another model, or with 'no-memory'")
     add("--json", action="store_true", help="print one JSON object instead of the table")
 
@@ -26,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     from ..labelling import check_requests  # imports torch
 
-    def label(model: Any, memory: bool | None) -> list[Sentence]:
+    def label(model: "PnmaModel", memory: bool | None) -> list[Sentence]:
         # What gold does not annotate is not scored, so it is not labelled either.
         wanted = [sentence for sentence in gold if sentence.coverage != "none"]
         check_requests(model, wanted)

@@ -13,7 +13,7 @@ from dataset_scripts import FORMATS, OUTPUT_FORMATS
 from dataset_scripts.inputs import STANDARD_INPUT, Source
 
 from ..documents import INPUT_NAME, Record, read_records
-from ..errors import PnmaError
+from ..errors import PnmaError, counted
 from ..output.files import is_stream
 from ..output.progress import with_progress
 from ..records import Origin, Sentence
@@ -75,18 +75,20 @@ def run(arguments: argparse.Namespace) -> None:
             tally = _label(arguments, files, model, records, stream)
             _accept(files, tally)
     if tally.foreign:
-        summary = f"{tally.foreign:,} of {tally.foreign + tally.labelled:,} sentences are not in the model's language"
-        print(f"pnma: {summary} and have no frames; --any-language labels them anyway", file=sys.stderr)
+        summary = f"{tally.foreign:,} of {counted(tally.foreign + tally.labelled, 'sentence')} got no frames"
+        print(f"pnma: {summary} (not in the model's language); --any-language labels such text", file=sys.stderr)
     if tally.refused:
-        raise PnmaError(f"{tally.refused:,} records were refused; the others are labelled")
+        raise PnmaError(f"{counted(tally.refused, 'record was', 'records were')} refused; the others are labelled")
 
 
 def _accept(files: InputsAndOutput, tally: Tally) -> None:
     """Raises if a finished run's output must not replace the file of its name."""
     if tally.refused and not tally.labelled:
         outcome = "" if is_stream(files.output) else f", so {files.output} was not written"
-        raise PnmaError(f"{tally.refused:,} records were refused and none was labelled{outcome}")
-    files.require_no_loss([f"{tally.refused:,} records that were refused"] if tally.refused else [])
+        raise PnmaError(
+            f"{counted(tally.refused, 'record was', 'records were')} refused and none was labelled{outcome}"
+        )
+    files.require_no_loss([counted(tally.refused, "refused record")] if tally.refused else [])
     files.require_result(tally.labelled, "sentence in the model's language" if tally.foreign else "sentence")
 
 

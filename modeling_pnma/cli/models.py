@@ -35,7 +35,7 @@ def add_precision_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def add_memory_argument(parser: argparse.ArgumentParser) -> None:
-    summary = "use the whole memory, or none of it (default: taught sentences, and the rest as the checkpoint says)"
+    summary = "use both the memory and the lessons, or neither (default: lessons, and memory as the checkpoint says)"
     parser.add_argument("--memory", action=argparse.BooleanOptionalAction, help=summary)
 
 

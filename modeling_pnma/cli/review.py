@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from dataset_scripts.inputs import Source
 
 from ..documents import INPUT_NAME, read_input
-from ..errors import PnmaError
+from ..errors import PnmaError, counted
 from ..output.files import is_stream, open_output
 from ..output.progress import with_progress
 from ..records import Sentence
@@ -72,7 +72,7 @@ class Refusals:
 
     def raise_if_any(self) -> None:
         if self.count:
-            raise PnmaError(f"{self.count:,} records were refused; the others were read")
+            raise PnmaError(f"{counted(self.count, 'record was', 'records were')} refused; the others were read")
 
 
 def corpus_sentences(

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--senses",
         action=argparse.BooleanOptionalAction,
-        help="for heads, whether the headline counts senses, as the official score does (default: if all have senses)",
+        help="for heads, whether the main score counts senses, as the official one does (default: if all have senses)",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object instead of the table")
 

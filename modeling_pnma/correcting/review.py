@@ -104,7 +104,10 @@ class Reviewer:
             self._kept = self.most_doubtful()
 
     def _frames(self, sentences: Sequence[Sentence], predicates: list[set[int]], scores: RoleScores) -> Iterator[Doubt]:
-        """An argument is wrong with 1 minus its probability, and every other span is missing with its own."""
+        """Rates the doubt of each frame.
+
+        An argument is wrong with 1 minus its probability, and every other span is missing with its own.
+        """
         decoder, scheme, temperature = self._model.tagger.decoder, self._model.scheme, self._model.config.temperature
         openings = scores.layout.lengths.new_tensor(sorted(scheme.openings))
         marginals = decoder.marginals(scores.emissions, scores.layout, temperature) * scores.layout.mask[..., None]

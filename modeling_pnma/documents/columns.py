@@ -84,9 +84,9 @@ def _holds_a_table(row: Row) -> bool:
 def holds_prose(values: Iterable[object]) -> bool:
     """Whether a column's cells hold several words each, as ids, dates and most names do not."""
     texts = [value[:1000] for value in values if isinstance(value, str) and value.strip()]
-    return bool(texts) and sum(map(word_count, texts)) >= _PROSE_WORDS * len(texts)
+    return bool(texts) and sum(map(prose_word_count, texts)) >= _PROSE_WORDS * len(texts)
 
 
-def word_count(text: str) -> float:
+def prose_word_count(text: str) -> float:
     """The words that begin with a letter. Chinese and Japanese have no spaces, so two characters count as one."""
     return sum(word[0].isalpha() for word in text.split()) + sum("\u3040" <= c <= "\u9fff" for c in text) / 2

@@ -9,9 +9,9 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ..errors import PnmaError
+from ..errors import PnmaError, counted
 from ..text.columns import is_named
-from .columns import TEXT_COLUMN, holds_prose, word_count
+from .columns import TEXT_COLUMN, holds_prose, prose_word_count
 from .records import Row
 
 MAX_CELL_CHARACTERS = 10_000_000
@@ -84,9 +84,8 @@ def delimited_rows(lines: Iterable[str], layout: TableLayout) -> Iterator[Row]:
                 cells = [cell.removeprefix(" ") for cell in cells]
             fault = None
             if len(cells) != width:
-                fault = (
-                    f"{width} columns, but {len(cells)} in this row; a text with a separator or line end needs quotes"
-                )
+                advice = "a text with a separator or line end needs quotes"
+                fault = f"{counted(width, 'column')}, but {len(cells)} in this row; {advice}"
             named = {name: cell for name, cell in zip(names, cells, strict=False) if cell or name}
             yield Row(line, {} if fault else named, sum(map(len, cells)) + width, fault)
 
@@ -188,7 +187,7 @@ def _layout_with(separator: str, sample: list[str], wanted: str) -> TableLayout 
 
 
 def _single_column(sample: list[str], wanted: str) -> TableLayout | None:
-    """Each row is one text, whatever separators it holds."""
+    """Reads a table of one column. Each row is one text, whatever separators it holds."""
     rows = _sampled_rows(sample, "\0")
     top = rows[:_MOST_TITLE_ROWS]
     for line, (cell, *_) in top:
@@ -212,7 +211,7 @@ def _is_header(cells: list[str], below: list[list[str]]) -> bool:
         column = [row[index] for row in below if index < len(row)]
         if cell and (not any(map(str.isalpha, cell)) or cell in column):
             return False
-        has_sentence |= holds_prose(column) and (word_count(cell) > 2 or cell.endswith((".", "!")))
+        has_sentence |= holds_prose(column) and (prose_word_count(cell) > 2 or cell.endswith((".", "!")))
     # A survey heads its answers with the whole question.
     return not has_sentence or _names_numbers(cells, below)
 

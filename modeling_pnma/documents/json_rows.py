@@ -7,6 +7,8 @@ from decimal import Decimal
 from io import BufferedReader
 from typing import Any
 
+from dataset_scripts.formats.jsonl import require_whole_characters
+
 from ..errors import PnmaError
 from .columns import TEXT_COLUMN
 from .records import Row
@@ -28,8 +30,7 @@ def json_object(line: str) -> dict[str, Any] | None:
     """The object that a line holds, or None if it holds anything else."""
     try:
         value = _DECODER.decode(line)
-        if "\\ud" in line or "\\uD" in line:
-            json.dumps(value, ensure_ascii=False).encode()  # Half a surrogate pair could never be written again.
+        require_whole_characters(line, value)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

@@ -93,9 +93,9 @@ class LstmStack(nn.Module):
         self.skip_connections = options["use_skip_connections"]
         self.layers = nn.ModuleList(ClippedLstm(options) for _ in range(options["n_layers"]))
 
-    def forward(self, tokens: Tensor, readings: list[Tensor]) -> Tensor:
-        """[tokens, size] to [tokens, 1 + layers, size]. A reading lists one sentence's rows in the order to read."""
-        packed = pack_sequence(readings, enforce_sorted=False)
+    def forward(self, tokens: Tensor, orders: list[Tensor]) -> Tensor:
+        """Runs the layers: [tokens, size] to [tokens, 1 + layers, size]. `orders` has each sentence's rows in turn."""
+        packed = pack_sequence(orders, enforce_sorted=False)
         order, batch_sizes = packed.data.to(tokens.device), packed.batch_sizes.tolist()
         outputs = [tokens[order]]
         for depth, layer in enumerate(self.layers):
@@ -105,7 +105,10 @@ class LstmStack(nn.Module):
 
 
 class Elmo(nn.Module):
-    """Built from the published `options.json`. Unlike AllenNLP's, it carries no state from one batch to the next."""
+    """ELMo's bidirectional language model.
+
+    Built from the published `options.json`. Unlike AllenNLP's, it carries no state from one batch to the next.
+    """
 
     def __init__(self, options: dict[str, Any]) -> None:
         super().__init__()

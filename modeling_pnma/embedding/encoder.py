@@ -57,7 +57,10 @@ class TransformerEncoder(nn.Module):
         precision: Precision | None = None,
         running_text: bool = False,
     ) -> None:
-        """With a `precision`, calls without gradients go through a copy that is made for speed."""
+        """Wraps a pretrained transformer.
+
+        With a `precision`, calls without gradients go through a copy that is made for speed.
+        """
         super().__init__()
         self.transformer = _prepared(transformer)
         self.precision = precision

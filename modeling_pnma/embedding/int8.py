@@ -2,10 +2,10 @@
 
 import math
 from functools import cache
-from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
 from .onednn import agrees_with_linear, cpu_has
 
@@ -33,7 +33,7 @@ def int8_works() -> bool:
 
 
 @torch.no_grad()
-def calibration_inputs(network: Any) -> dict[nn.Linear, Tensor]:
+def calibration_inputs(network: PreTrainedModel) -> dict[nn.Linear, Tensor]:
     """Each linear layer's input [pieces, size] on fixed random pieces. Its outlier dimensions are those of any text."""
     inputs: dict[nn.Linear, Tensor] = {}
 

@@ -24,7 +24,10 @@ class Layout:
 
     @classmethod
     def of(cls, lengths: Sequence[int], propositions: Sequence[tuple[int, int]], device: torch.device) -> "Layout":
-        """`lengths` are the sentences'; a proposition is a sentence's number and a predicate's position."""
+        """Lays out a batch.
+
+        `lengths` are the sentences'; a proposition is a sentence's number and a predicate's position.
+        """
         starts = [0, *accumulate(lengths)]
         start, length, predicate = torch.tensor([(starts[s], lengths[s], p) for s, p in propositions]).unbind(1)
         steps = torch.arange(int(length.max()))

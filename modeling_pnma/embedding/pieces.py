@@ -50,7 +50,10 @@ class PieceSplitter:
     """Gives each word pieces of its own: no piece spans two words."""
 
     def __init__(self, tokenizer: Tokenizer, running_text: bool) -> None:
-        """With `running_text` the pieces are those of the written sentence. Otherwise each word is split alone."""
+        """Wraps a tokenizer.
+
+        With `running_text` the pieces are those of the written sentence. Otherwise each word is split alone.
+        """
         self.tokenizer, self.running_text = tokenizer, running_text
         tokenizer.no_truncation()
         tokenizer.no_padding()

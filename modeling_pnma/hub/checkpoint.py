@@ -104,7 +104,10 @@ def _chain_of_causes(error: BaseException | None) -> list[BaseException]:
 
 
 def _download_failure(source: Any, name: str, error: OSError, answers: list[HfHubHTTPError]) -> str:
-    """Transformers blames the connection for most of the Hub's refusals, so the Hub's own answer is given."""
+    """Words the error for a failed download.
+
+    Transformers blames the connection for most of the Hub's refusals, so the Hub's own answer is given.
+    """
     if name == CONFIG_FILE and (not answers or answers[0].response.status_code in (401, 404)):
         return f"{source} is neither a folder nor a Hub repo that can be read: {' '.join(str(error).split())}"
     cause = f"the Hub answered {r.status_code} {r.reason_phrase}" if answers and (r := answers[0].response) else error

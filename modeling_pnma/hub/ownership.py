@@ -20,7 +20,10 @@ class Destination:
     """A place to which a checkpoint is about to be written."""
 
     def __init__(self, place: str, names: Collection[str], read: Callable[[str], bytes]) -> None:
-        """`names` are the files there, `read` gives one's content, and `place` is what messages call it."""
+        """Describes a folder or a repo.
+
+        `names` are the files there, `read` gives one's content, and `place` is what messages call it.
+        """
         self.place, self.names, self.read = place, set(names), read
         self.config = parsed_config(read(CONFIG_FILE)) if CONFIG_FILE in self.names else None
         self.own = {name for name in self.names if "/" not in name and self._is_own(name)}

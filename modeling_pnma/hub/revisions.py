@@ -79,7 +79,10 @@ def _verified_marker(config: PnmaConfig, revision: str | None, hub_options: dict
 
 
 def _candidate_revisions(name: str, recorded: str | None, hub_options: dict[str, Any]) -> Iterator[str | None]:
-    """Format 1 recorded no revision, and a repo's history can be rewritten, so other revisions are tried as well."""
+    """Lists the revisions in which to look for the encoder.
+
+    Format 1 recorded no revision, and a repo's history can be rewritten, so other revisions are tried as well.
+    """
     if Path(name).is_dir():
         yield None
         return

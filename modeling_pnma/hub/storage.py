@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -106,11 +105,6 @@ def read_lessons(files: dict[str, Path], format_version: int, scheme: TagScheme)
     if LESSONS_FILE not in files:
         return Lessons()
     return Lessons.load(files[LESSONS_FILE], lambda *stored: migrated_lessons(*stored, format_version, scheme))
-
-
-def read_record(source: str | os.PathLike[str], **hub_options: Any) -> dict[str, Any]:
-    """How a model was trained; empty if the checkpoint does not say."""
-    return _record_of(Checkpoint(source, **hub_options))
 
 
 def _record_of(checkpoint: Checkpoint) -> dict[str, Any]:

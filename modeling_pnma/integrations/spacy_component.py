@@ -31,7 +31,10 @@ class SemanticRoles:
 
     @cached_property
     def model(self) -> "PnmaModel":
-        """Loaded on first use, because `spacy.load` builds the component before it reads the saved model."""
+        """The labeller.
+
+        Loaded on first use, because `spacy.load` builds the component before it reads the saved model.
+        """
         return load(self.source, device=self.device)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 Keys come from the embedder and not from the stack, whose states say no more than the tag that it believes in.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from ..frames import OUTSIDE, Frame
 from ..roles.scores import RoleScores
 from ..roles.spans import Spans, range_sums
 from ..roles.tagger import Tagger
+from ..roles.tags import TagScheme
 from .search import MISSING
 from .store import lemma_digest
 from .trained import Neighbourhood, TrainedMemory
@@ -60,7 +61,10 @@ def argument_queries(scores: RoleScores, rows: Tensor, firsts: Tensor, stops: Te
 
 @dataclass
 class Votes:
-    """Each is [spans, K]: first the nearest entries of the predicate's lemma, then as many of any lemma."""
+    """The neighbours that vote on each span.
+
+    Each is [spans, K]: first the nearest entries of the predicate's lemma, then as many of any lemma.
+    """
 
     entries: Tensor  # `MISSING` where there are too few
     similarities: Tensor
@@ -68,7 +72,11 @@ class Votes:
 
 
 class ArgumentMemory(TrainedMemory):
+    """Stored arguments, whose nearest vote on the role of each span that the base finds."""
+
     unit = "arguments"
+    filed_by_lemma = True
+    reads_stack = False
 
     def __init__(self, config: PnmaConfig, word_size: int, base: Tagger) -> None:
         super().__init__(_KEY_SIZE)
@@ -84,6 +92,9 @@ class ArgumentMemory(TrainedMemory):
         # Fitted on held-out data after each epoch: on its training data the base is nearly always right.
         self.vote_weights: Tensor
         self.register_buffer("vote_weights", torch.tensor(VoteWeights()))
+
+    def widen(self, scheme: TagScheme, widened: Callable[[Tagger], Tagger]) -> None:
+        self.scheme = scheme
 
     def spans(self, scores: RoleScores, base: Tagger, temperature: float) -> Spans:
         spans = base.spans(scores, temperature)

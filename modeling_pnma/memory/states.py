@@ -1,7 +1,7 @@
 """The PNMA paper's memory: a word is classified from a weighted sum of its nearest stored states."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +13,7 @@ from ..records import Sentence
 from ..roles.scores import RoleScores
 from ..roles.spans import Spans
 from ..roles.tagger import Tagger
+from ..roles.tags import TagScheme
 from .search import MISSING
 from .store import UNLABELLED, sentence_digest
 from .trained import Neighbourhood, TrainedMemory
@@ -33,13 +34,18 @@ class StateMemory(TrainedMemory):
     """Stored states of the stack, and a tagger of its own that reads their weighted sums."""
 
     unit = "words"
+    filed_by_lemma = False
+    reads_stack = True
 
     def __init__(self, config: PnmaConfig, word_size: int, base: Tagger) -> None:
-        """Its classifier and decoder begin as copies of the base's."""
+        """Makes an empty memory, whose classifier and decoder are copies of the base's."""
         super().__init__(base.classifier.in_features)
         self.fraction = config.memory_fraction
         self.tagger = copy.deepcopy(base).requires_grad_()
         self.rank_vectors = nn.Parameter(torch.zeros(config.neighbours, self.key_size))
+
+    def widen(self, scheme: TagScheme, widened: Callable[[Tagger], Tagger]) -> None:
+        self.tagger = widened(self.tagger)
 
     def neighbours(self, states: Tensor) -> Tensor:
         """[words, K] the nearest entries to each state."""

@@ -1,6 +1,6 @@
 """What the two trained memories have in common. `arguments.py` has the default one, `states.py` the PNMA paper's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -13,6 +13,7 @@ from ..records import Sentence
 from ..roles.scores import RoleScores
 from ..roles.spans import Spans
 from ..roles.tagger import Tagger
+from ..roles.tags import TagScheme
 from .search import MISSING
 from .store import Store, lemma_digest
 
@@ -38,6 +39,8 @@ class TrainedMemory(nn.Module):
     """A store of entries from a corpus, and the layers that the second phase trains to read it."""
 
     unit: ClassVar[str]  # what one entry stands for, in the plural
+    filed_by_lemma: ClassVar[bool]  # whether entries are arguments that lie under their predicate's lemma
+    reads_stack: ClassVar[bool]  # whether keys come from the stack, so that training it leaves them stale
 
     def __init__(self, key_size: int) -> None:
         super().__init__()
@@ -67,6 +70,10 @@ class TrainedMemory(nn.Module):
 
     def row_tags(self, frame: Frame, length: int, places: Sequence[tuple[int, int]]) -> list[str]:
         """The tag that a frame gives to each row of a neighbourhood."""
+        raise NotImplementedError
+
+    def widen(self, scheme: TagScheme, widened: Callable[[Tagger], Tagger]) -> None:
+        """Takes on a scheme with more tags. `widened` makes a copy of a tagger that has them."""
         raise NotImplementedError
 
     def add_unlabelled(self, batches: Iterable[tuple[Sequence[Sentence], RoleScores]]) -> int:

@@ -261,7 +261,10 @@ class Lexicon:
         return sorted({particle for roleset in self.rolesets(word) for particle in roleset_words(roleset)[1:2]})
 
     def _candidates(self, word: str, present: tuple[tuple[str, int], ...], own: str | None) -> dict[str, Evidence]:
-        """`present` has the word's particles that the sentence has, each with its distance if it follows closely."""
+        """Lists the rolesets that a word may have.
+
+        `present` has the word's particles that the sentence has, each with its distance if it follows closely.
+        """
         found, distances, rolesets = {}, dict(present), self.rolesets(word)
         # The frame files have some verbs only with a particle ("eke out"), which is still better than a guess.
         only_phrasal = bool(self.paradigms) and all(roleset_words(roleset)[1:] for roleset in rolesets)

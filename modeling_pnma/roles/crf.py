@@ -46,7 +46,7 @@ class _Step:
 
 class Crf(nn.Module):
     def __init__(self, may_start: list[bool], may_follow: list[list[bool]]) -> None:
-        """`may_follow[a][b]` says whether tag b may come after tag a."""
+        """Makes a CRF that forbids some transitions. `may_follow[a][b]` says whether tag b may come after tag a."""
         super().__init__()
         self.start = nn.Parameter(torch.zeros(len(may_start)))
         self.end = nn.Parameter(torch.zeros(len(may_start)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..errors import SentenceError
+from ..errors import SentenceError, counted
 from ..frames import VERB, Argument, Frame, Style
 
 
@@ -10,7 +10,9 @@ def check_frames(frames: Sequence[Frame], length: int, style: Style) -> None:
     seen = set()
     for frame in frames:
         if not 0 <= frame.predicate < length:
-            raise SentenceError(f"predicate {frame.predicate} is not among the {length} words, which count from 0")
+            raise SentenceError(
+                f"predicate {frame.predicate} is not among the {counted(length, 'word')}, counted from 0"
+            )
         if frame.predicate in seen:
             raise SentenceError(f"predicate {frame.predicate} has two frames")
         seen.add(frame.predicate)
@@ -27,7 +29,7 @@ def check_frames(frames: Sequence[Frame], length: int, style: Style) -> None:
 def check_word_range(words: tuple[int, int], length: int, name: str) -> None:
     if not 0 <= words[0] < words[1] <= length:
         raise SentenceError(
-            f"{name} covers {list(words)}, which is no range of the {length} words; "
+            f"{name} covers {list(words)}, which is no range of the {counted(length, 'word')}; "
             "ranges count from 0 and exclude their end"
         )
 
@@ -36,7 +38,7 @@ def check_non_predicates(positions: Sequence[int], frames: Sequence[Frame], leng
     predicates = {frame.predicate for frame in frames}
     for position in positions:
         if not 0 <= position < length:
-            raise SentenceError(f"non-predicate {position} is not among the {length} words, which count from 0")
+            raise SentenceError(f"non-predicate {position} is not among the {counted(length, 'word')}, counted from 0")
         if position in predicates:
             raise SentenceError(f"word {position} has a frame, and is also said to be no predicate")
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, get_args
 
-from ..errors import SentenceError
+from ..errors import SentenceError, counted
 from ..frames import Argument, Coverage, Frame, Style
 from .extents import ExtentReader
 
@@ -86,7 +86,8 @@ def check_sentence_fields(fields: Any) -> None:
     _check_fields(fields, SENTENCE_KEYS, ("words",), "the sentence", allows_others=True)
     for key in ("lemmas", "pos", "offsets"):
         if fields.get(key) is not None and len(fields[key]) != len(fields["words"]):
-            raise SentenceError(f'"{key}" has {len(fields[key])} entries for {len(fields["words"])} words')
+            entries, words = counted(len(fields[key]), "entry", "entries"), counted(len(fields["words"]), "word")
+            raise SentenceError(f'"{key}" has {entries} for {words}')
 
 
 def frame_from_dict(fields: Any, name: str, extents: ExtentReader) -> Frame:

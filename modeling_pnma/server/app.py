@@ -31,7 +31,10 @@ _FAULTS_NAMED = 3
 
 
 def make_app(worker: Worker, settings: Settings, folder: LessonFolder | None = None, name: str = "model") -> FastAPI:
-    """Some thread must run the worker. Without a folder for its lessons, the server cannot be taught."""
+    """Builds the application with all its routes.
+
+    Some thread must run the worker. Without a folder for its lessons, the server cannot be taught.
+    """
     app = FastAPI(
         title="PNMA",
         version=version("pnma"),

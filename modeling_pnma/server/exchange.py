@@ -24,7 +24,7 @@ async def answer(worker: Worker, work: Work[dict[str, Any]]) -> Answer:
     return Answer(await worker.do(work))
 
 
-def read_records(records: Iterable[Any]) -> Iterator[Sentence]:
+def sentences_from_records(records: Iterable[Any]) -> Iterator[Sentence]:
     """The sentences of a request's field `sentences`."""
     for index, fields in enumerate(records):
         try:

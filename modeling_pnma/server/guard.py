@@ -81,7 +81,10 @@ class Guard:
             self._queued -= 1
 
     def _check_site(self, headers: Headers) -> None:
-        """Another site's script carries that site's Origin, or, if its name was pointed at this machine, its Host."""
+        """Refuses a request that comes from another site.
+
+        Another site's script carries that site's Origin, or, if its name was pointed at this machine, its Host.
+        """
         host, origin, allowed = headers.get("host", "").lower(), headers.get("origin"), self._settings.hosts
         if allowed is not None and _host_name(host) not in allowed:
             raise HTTPException(403, "the Host header does not name this server; --allow-host adds a name")

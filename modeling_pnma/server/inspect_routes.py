@@ -12,7 +12,7 @@ from ..predicates.lexicon import lexicon_key
 from ..records import Sentence
 from ..views.glosses import argument_gloss
 from . import schemas
-from .exchange import Answer, answer, ignore_refusal, read_records
+from .exchange import Answer, answer, ignore_refusal, sentences_from_records
 from .worker import Work, Worker
 
 
@@ -50,7 +50,7 @@ def _explain(
     worker: Worker, records: list[Any], explain: Callable[[list[Sentence]], Iterable[Sequence[Any]]]
 ) -> Work[dict[str, Any]]:
     results: list[list[dict[str, Any]]] = []
-    for part in worker.slices(read_records(records)):
+    for part in worker.slices(sentences_from_records(records)):
         results += ([one.to_dict() for one in own] for own in explain(part))
         yield None
     return {"results": results, "credits": worker.model.public_texts.credits}
@@ -58,7 +58,7 @@ def _explain(
 
 def _review(worker: Worker, request: schemas.ReviewRequest) -> Work[dict[str, Any]]:
     doubts: list[Doubt] = []
-    for part in worker.slices(read_records(request.sentences)):
+    for part in worker.slices(sentences_from_records(request.sentences)):
         found = worker.model.review(part, request.limit, on_refusal=ignore_refusal)
         doubts = most_doubtful([*doubts, *found], request.limit)
         yield None

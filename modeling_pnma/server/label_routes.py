@@ -13,7 +13,7 @@ from ..labelling import word_requests
 from ..records import Sentence
 from ..views.events import event_columns, event_rows
 from . import schemas
-from .exchange import Answer, answer, read_records
+from .exchange import Answer, answer, sentences_from_records
 from .worker import Slice, Work, Worker
 
 # What a sentence adds to the result of its text, given its number within that text.
@@ -37,7 +37,7 @@ def label_routes(worker: Worker) -> APIRouter:
     @routes.post("/label/sentences", response_model=schemas.LabelledSentences)
     async def label_sentences(request: schemas.SentencesRequest) -> Answer:
         """Labels records, which may have lemmas and parts of speech. Those that have frames keep their predicates."""
-        return await answer(worker, _label_each(worker, read_records(request.sentences), request.memory))
+        return await answer(worker, _label_each(worker, sentences_from_records(request.sentences), request.memory))
 
     @routes.post("/events", response_model=schemas.Events)
     async def list_events(request: schemas.TextsRequest) -> Answer:

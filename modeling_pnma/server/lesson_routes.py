@@ -13,7 +13,7 @@ from ..memory.lessons.taught import Lesson
 from ..model import PnmaModel
 from ..records import Sentence
 from . import schemas
-from .exchange import Answer, answer, ignore_refusal, in_turns, read_records
+from .exchange import Answer, answer, ignore_refusal, in_turns, sentences_from_records
 from .lesson_folder import LessonFolder
 from .settings import MAX_TAUGHT_WORDS
 from .worker import Work, Worker
@@ -28,7 +28,10 @@ _TEACHING_PROBLEMS: dict[int | str, dict[str, Any]] = {
 
 
 def lesson_routes(worker: Worker, folder: LessonFolder | None) -> APIRouter:
-    """Without a folder, the model's own lessons can still be read."""
+    """Makes the routes that list, teach and remove lessons.
+
+    Without a folder, the model's own lessons can still be read.
+    """
     routes, model = APIRouter(tags=["Teaching"]), worker.model
 
     @routes.get("/lessons", response_model=schemas.Lessons)
@@ -65,7 +68,7 @@ def _change(worker: Worker, folder: LessonFolder | None, request: schemas.TeachR
     if not request.lessons and not request.forget:
         raise HTTPException(422, 'give "lessons" to teach, or the ids of lessons to "forget"')
     # These are read first, so that no error in them can follow a lesson that was kept.
-    compared = yield from in_turns(worker, read_records(request.sentences))
+    compared = yield from in_turns(worker, sentences_from_records(request.sentences))
     model, given = worker.model, request.lessons
     records = read_lesson_inputs(model, given)  # type: ignore[arg-type]
     if (words := sum(len(record.words) for record in records)) > MAX_TAUGHT_WORDS:

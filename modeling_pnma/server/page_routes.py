@@ -22,7 +22,7 @@ from ..views.glosses import argument_gloss
 from ..views.html import choice_style, sentence_html
 from ..views.page import page_style
 from . import schemas
-from .exchange import Answer, answer, read_records
+from .exchange import Answer, answer, sentences_from_records
 from .settings import MAX_UPLOAD_WORDS, Settings
 from .worker import Work, Worker, word_count
 
@@ -31,7 +31,7 @@ _BINARY_BODY = {"required": True, "content": {"application/octet-stream": {"sche
 
 
 def page_routes(worker: Worker, settings: Settings, name: str, is_teachable: bool) -> APIRouter:
-    """`name` is what the page calls the model."""
+    """Makes the routes that the page needs. `name` is what the page calls the model."""
     routes, model = APIRouter(tags=["For the page"]), worker.model
 
     @routes.get("/", include_in_schema=False)
@@ -116,8 +116,8 @@ def _view(worker: Worker, records: list[Any]) -> Work[dict[str, Any]]:
 
 
 def _within_limits(records: list[Any]) -> Iterator[Sentence]:
-    """Drawing takes words times frames, like labelling."""
-    for index, sentence in enumerate(read_records(records)):
+    """Refuses records that are too large to draw. Drawing takes words times frames, like labelling."""
+    for index, sentence in enumerate(sentences_from_records(records)):
         if sentence.frames and (len(sentence.words) > MAX_WORDS or len(sentence.frames) > MAX_PREDICATES):
             raise PnmaError(f"sentences[{index}] has more than {MAX_WORDS:,} words or {MAX_PREDICATES:,} frames")
         yield sentence

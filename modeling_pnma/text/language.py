@@ -191,7 +191,10 @@ def _counted_words(sentence: str) -> list[str]:
 
 
 def _letters_by_script(words: list[str]) -> Counter[str]:
-    """A lone letter is more likely a symbol, and is left out. A Chinese character counts as a syllable of three."""
+    """Counts the letters of each script.
+
+    A lone letter is more likely a symbol, and is left out. A Chinese character counts as a syllable of three.
+    """
     letters: Counter[str] = Counter()
     for letter in filter(str.isalpha, unicodedata.normalize("NFKC", "".join(w for w in words if len(w) > 1))):
         script = _script_of(letter)

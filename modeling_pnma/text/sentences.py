@@ -80,7 +80,10 @@ def _ends_sentence(text: str, stop: Range, following: re.Match[str], function_wo
 
 
 def _with_own_full_stop(words: list[Range], text: str) -> list[Range]:
-    """At the end of a sentence, the dot of "I." or "etc." is its full stop."""
+    """Splits the full stop off a sentence's last word.
+
+    At the end of a sentence, the dot of "I." or "etc." is its full stop.
+    """
     start, end = words[-1]
     if len(words) > 1 and text[end - 1] == "." and text[start : end - 1].isalpha():
         return [*words[:-1], (start, end - 1), (end - 1, end)]

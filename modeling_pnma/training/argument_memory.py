@@ -70,7 +70,7 @@ def refit_votes(run: Run, memory: ArgumentMemory, dev_layers: LayerSource | None
         return False
 
     def fit() -> list[float]:
-        candidates = list(find_candidates(run.model, memory, unseen, dev_layers))
+        candidates = list(candidate_spans(run.model, memory, unseen, dev_layers))
         return fit_vote_weights(memory, gather_evidence(memory, candidates), candidates).tolist()
 
     memory.vote_weights.copy_(torch.tensor(on_main(run.accelerator, fit)))
@@ -94,7 +94,7 @@ class _KeyTraining:
             say(run.accelerator, f"the memory gets no vote, and serves only to explain: {cause}")
         self.candidates = []
         if run.accelerator.is_main_process:
-            self.candidates = list(find_candidates(run.model, memory, run.splits.dev, dev_layers))
+            self.candidates = list(candidate_spans(run.model, memory, run.splits.dev, dev_layers))
 
     def batches(self, epoch: int, shuffler: random.Random) -> list[list[int]]:
         lemmas, size = self.pointers["lemmas"].tolist(), self.run.recipe.batch_size
@@ -189,7 +189,7 @@ def _cache_inputs(run: Run, sentences: Sequence[Sentence]) -> RowCache:
 
 
 @torch.no_grad()
-def find_candidates(
+def candidate_spans(
     model: PnmaModel, memory: ArgumentMemory, sentences: Sequence[Sentence], layers: LayerSource | None = None
 ) -> Iterator[Candidates]:
     """The spans that the base finds for the annotated predicates, each with the right answer."""

@@ -18,7 +18,7 @@ class SentenceBatches:
     parts: int = 1
 
     def __call__(self, epoch: int, shuffler: random.Random) -> list[list[int]]:
-        """Each has sentences of similar length, in the order of `sentences`."""
+        """Groups sentences into batches. Each has sentences of similar length, in the order of `sentences`."""
         sentences, main = self.sentences, len(self.sentences) - self.extra
         numbers = [*range(main), *range(main + epoch % self.parts, len(sentences), self.parts)]
         order = sorted(numbers, key=lambda number: (len(sentences[number].words), shuffler.random()))

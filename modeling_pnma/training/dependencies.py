@@ -6,7 +6,7 @@ import torch
 
 from dataset_scripts.trees import Tree, read_trees
 
-from ..errors import PnmaError
+from ..errors import PnmaError, counted
 from ..network import PnmaNetwork
 from ..records import Sentence
 from ..roles.head_words import HeadWordScorer, shows_head_word
@@ -47,4 +47,5 @@ def prepare_head_words(model: PnmaNetwork, splits: Splits, dependencies: Sequenc
         # With nothing to learn from, weight decay alone must not wear it down.
         model.head_word_scorer.requires_grad_(count > 0)
     if count or trees:
-        splits.notes.append(f"{count:,} training arguments of several words have a head word")
+        have = counted(count, "training argument of several words has", "training arguments of several words have")
+        splits.notes.append(f"{have} a head word")

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 
 from ..correcting.teaching import refresh_lessons
+from ..errors import counted
 from ..frames import Frame
 from ..labelling import LayerSource
-from ..memory.states import StateMemory
 from ..model import PnmaModel
 from ..predicates.lexicon import roleset_words
 from ..records import Sentence
@@ -75,7 +75,8 @@ def fine_tune(run: Run, recipe: TrainRecipe) -> None:
         after = dev_score(run, dev_layers, model.uses_memory())
         record |= {"score_before": before.to_dict(), "score": after.to_dict()}
         figures = f"{before.f1:.2f} before fine-tuning and {after.f1:.2f} after"
-        say(run.accelerator, f"{after.name}: development F1 {figures}, on {argument_count(splits.dev):,} arguments")
+        size = counted(argument_count(splits.dev), "argument")
+        say(run.accelerator, f"{after.name}: development F1 {figures}, on {size}")
     if splits.is_held_out:
         # They have served to measure, and the lexicon and the memory can still learn from them.
         held_out = _with_senses(model, splits.dev, answers(model, splits.dev, dev_layers, find=False))
@@ -134,7 +135,7 @@ class _FineTuning:
         self.replayed = SentenceBatches(self.sentences[count:], smaller)
 
     def batches(self, epoch: int, shuffler: random.Random) -> list[list[int]]:
-        """Each has new sentences, and replayed ones if there are any."""
+        """Makes an epoch's batches. Each has new sentences, and replayed ones if there are any."""
         new = self.new(epoch, shuffler)
         new += [batch for _ in range(math.ceil(_LEAST_BATCHES / len(new)) - 1) for batch in self.new(epoch, shuffler)]
         replayed, count = self.replayed(epoch, shuffler) or [[]], len(self.new.sentences)
@@ -220,7 +221,10 @@ def _train_only(parameter: Tensor, rows: list[bool]) -> None:
 
 
 def _freeze_what_others_read(model: PnmaModel, recipe: TrainRecipe) -> None:
-    """The memory's keys and the lessons are made from the embedder's vectors, and replay needs fixed transitions."""
+    """Freezes the weights on which other parts depend.
+
+    The memory's keys and the lessons are made from the embedder's vectors, and replay needs fixed transitions.
+    """
     for name, parameter in model.named_parameters():
         if name.startswith(("embedder.", "tagger.decoder.")) and not name.startswith("embedder.encoder."):
             parameter.requires_grad_(False)
@@ -233,8 +237,8 @@ def _update_memory(
     """Adds the new sentences. Where the entries were made by weights that have changed, they must earn their say."""
     model = run.model
     added, _ = add_entries(model, sentences, layers)
-    say(run.accelerator, f"{added:,} entries joined the memory")
-    if model.config.use_memory and (isinstance(model.memory, StateMemory) or recipe.tuning != "frozen"):
+    say(run.accelerator, f"{counted(added, 'entry', 'entries')} joined the memory")
+    if model.config.use_memory and model.memory is not None and (model.memory.reads_stack or recipe.tuning != "frozen"):
         model.config.use_memory = (
             argument_count(run.splits.dev) >= ARGUMENTS_TO_CHOOSE
             and dev_score(run, dev_layers, use_memory=True).f1 >= dev_score(run, dev_layers).f1

@@ -15,7 +15,7 @@ from torch import Tensor
 
 from dataset_scripts.scoring import Score
 
-from ..errors import PnmaError
+from ..errors import PnmaError, counted
 from ..model import PnmaModel
 from ..output.progress import with_progress
 from .optimisation import build_optimizer, rate_factor
@@ -191,4 +191,7 @@ class Loop:
             self.optimizer.load_state_dict(state["optimizer"])
             if self.accelerator.scaler and state["scaler"]:
                 self.accelerator.scaler.load_state_dict(state["scaler"])
-            say(self.accelerator, f"resuming after {self.at.epoch} epochs and {self.at.step} steps")
+            say(
+                self.accelerator,
+                f"resuming after {counted(self.at.epoch, 'epoch')} and {counted(self.at.step, 'step')}",
+            )

@@ -1,7 +1,7 @@
 """Adding annotated sentences to a trained memory, which keeps its entries and its weights."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
@@ -11,13 +11,11 @@ from dataset_scripts.corpora.catalogue import credits_of
 
 from ..errors import PnmaError
 from ..frames import Frame
-from ..labelling import LayerSource, role_scores
-from ..memory.arguments import ArgumentMemory
-from ..memory.states import StateMemory, state_entries
+from ..labelling import LayerSource
 from ..memory.store import Store, sentence_digest, sentence_id
 from ..model import PnmaModel
 from ..records import Sentence
-from .argument_memory import annotated_arguments, argument_pointers, input_batches
+from .memory_kinds import MEMORY_KINDS
 from .splits import file_names
 
 # A frame, as the digest of its sentence and the position of its predicate.
@@ -30,23 +28,21 @@ def add_entries(model: PnmaModel, sentences: Sequence[Sentence], layers: LayerSo
 
     The encoder reads only the sentences with such a frame.
     """
-    memory = model.memory
-    assert isinstance(memory, ArgumentMemory | StateMemory)
+    memory, kind = model.memory, MEMORY_KINDS[model.config.memory_kind]
+    assert memory is not None
     stored, annotated = memory.store.entries_by_frame(), _frames_by_key(sentences)
     rows = list(zip(*(c.tolist() for c in (memory.store.tags, memory.store.words, memory.store.stops)), strict=True))
     replaced = torch.zeros(len(memory), dtype=torch.bool)
     lacking: dict[int, list[Frame]] = defaultdict(list)
     for key, versions in annotated.items():
-        if not _holds(model, {rows[entry] for entry in stored.get(key, ())}, [(sentences[n], f) for n, f in versions]):
+        held = {rows[entry] for entry in stored.get(key, ())}
+        if not kind.holds(model, held, [(sentences[number], frame) for number, frame in versions]):
             replaced[stored.get(key, [])] = True
             for number, frame in versions:
                 lacking[number].append(frame)
     numbers, wanted = list(lacking), [replace(sentences[number], frames=frames) for number, frames in lacking.items()]
     own_layers = layers and (lambda batch: layers([numbers[n] for n in batch]))
-    if isinstance(memory, ArgumentMemory):
-        parts = list(_argument_entries(model, memory, wanted, own_layers))
-    else:
-        parts = list(_state_entries(model, memory, wanted, own_layers))
+    parts = list(kind.entries(model, memory, wanted, own_layers))
     if parts or replaced.any():
         memory.store = memory.store.with_entries(replaced, **_joined(parts, memory.store))
     return sum(len(part["tags"]) for part in parts), int(replaced.sum())
@@ -61,38 +57,6 @@ def _frames_by_key(sentences: Sequence[Sentence]) -> dict[FrameKey, list[tuple[i
             arguments = frozenset((argument.role, argument.words) for argument in frame.arguments)
             frames[digest, frame.predicate].setdefault(arguments, (number, frame))
     return {key: list(versions.values()) for key, versions in frames.items()}
-
-
-def _holds(model: PnmaModel, stored: set[tuple[int, ...]], versions: list[tuple[Sentence, Frame]]) -> bool:
-    """Whether a frame's entries, each a tag and a range of words, already say what its annotations do."""
-    if isinstance(model.memory, ArgumentMemory):
-        alone = (replace(sentence, frames=[frame]) for sentence, frame in versions)
-        return stored == {tuple(entry) for one in alone for _, *entry in annotated_arguments(model, one)}
-    # A memory of states has a sample of the words.
-    tags = (model.scheme.encode(frame, len(sentence.words)) for sentence, frame in versions)
-    return bool(stored) and stored <= {(tag, word, word + 1) for own in tags for word, tag in enumerate(own)}
-
-
-def _argument_entries(
-    model: PnmaModel, memory: ArgumentMemory, sentences: Sequence[Sentence], layers: LayerSource | None
-) -> Iterator[dict[str, Tensor]]:
-    for batch, inputs in input_batches(model, sentences, range(len(sentences)), layers):
-        yield argument_pointers(model, [sentences[n] for n in batch]) | {"vectors": memory.keys(inputs).cpu()}
-
-
-def _state_entries(
-    model: PnmaModel, memory: StateMemory, sentences: Sequence[Sentence], layers: LayerSource | None
-) -> Iterator[dict[str, Tensor]]:
-    for scores in role_scores(model, sentences, layers):
-        for (number, own), states in zip(scores.frames, scores.layout.rows(scores.states), strict=True):
-            sentence = sentences[number]
-            # The sample depends on the frame alone, so a second run draws no other words.
-            generator = torch.Generator().manual_seed(sentence_digest(sentence.words) ^ own.predicate)
-            words = (torch.rand(len(states), generator=generator) < memory.fraction).nonzero()[:, 0]
-            frame = sentence.frames[sentence.predicates.index(own.predicate)]
-            tags = torch.tensor(model.scheme.encode(frame, len(states)))[words]
-            if len(words):
-                yield state_entries(sentence.words, states[words], tags, torch.full_like(words, own.predicate), words)
 
 
 def _joined(parts: list[dict[str, Tensor]], store: Store) -> dict[str, Tensor]:

@@ -7,24 +7,17 @@ import torch
 from dataset_scripts.scoring import Score
 
 from .. import load
-from ..errors import PnmaError
-from ..memory.arguments import ArgumentMemory
+from ..errors import PnmaError, counted
 from ..memory.texts import PublicTexts
 from ..model import PnmaModel
-from .argument_memory import ARGUMENTS_TO_REFIT_VOTES, argument_phase, refit_votes
 from .evaluation import dev_score
 from .features import shared_features
 from .memory_entries import add_entries, keep_texts, public_corpora
+from .memory_kinds import MEMORY_KINDS
 from .processes import on_main, say
 from .recipe import AdaptRecipe, read_recipe
 from .run import Job, Run
 from .splits import Splits, argument_count
-from .state_memory import state_phase
-
-# Each gives the model an untrained memory of its kind, and says how to train it.
-_PHASES = {"arguments": argument_phase, "states": state_phase}
-# The settings that a trained memory cannot change.
-_MEMORY_SHAPE = ("memory_kind", "neighbours", "memory_fraction")
 
 
 def run_memory_phase(job: Job, settings: dict[str, Any], source: str) -> None:
@@ -61,9 +54,7 @@ def memory_splits(job: Job, model: PnmaModel) -> Splits:
 
 
 def _memory_shape(model: PnmaModel, given: dict[str, Any]) -> dict[str, Any]:
-    shape = {name: getattr(model.config, name) for name in _MEMORY_SHAPE}
-    if model.config.memory_kind == "arguments":
-        del shape["memory_fraction"]
+    shape = {name: getattr(model.config, name) for name in MEMORY_KINDS[model.config.memory_kind].fixed_settings}
     for name, value in shape.items():
         if given.get(name, value) != value:
             raise PnmaError(f"the model's memory has {name} {value}; to replace it with a new one, pass --new-memory")
@@ -76,19 +67,16 @@ def _add_to_memory(run: Run, recipe: AdaptRecipe) -> None:
     if recipe.store_text or run.job.public_text:
         keep_texts(model, sentences, run.job.public_text, run.job.credit)
     replaced = f", in place of {removed:,} that had other roles" if removed else ""
-    say(run.accelerator, f"{added:,} entries joined the memory{replaced}; it now has {len(model.memory or ()):,}")
+    joined = counted(added, "entry", "entries")
+    say(run.accelerator, f"{joined} joined the memory{replaced}; it now has {len(model.memory or ()):,}")
     if not added and not removed:
         run.finish(model.record)
         return
     update = run.data_record() | {"entries": added, "refitted": False}
     if run.splits.dev:
         dev_layers = shared_features(run, run.splits.dev)
-        if isinstance(model.memory, ArgumentMemory):
-            update["refitted"] = refit_votes(run, model.memory, dev_layers)
-            kept = (
-                f"stay as they are: a refit takes {ARGUMENTS_TO_REFIT_VOTES:,} development arguments outside the memory"
-            )
-            say(run.accelerator, f"the vote weights {'were refitted' if update['refitted'] else kept}")
+        if refit := MEMORY_KINDS[model.config.memory_kind].refit:
+            update["refitted"] = refit(run, model.memory, dev_layers)
         update |= _compare(run, dev_score(run, dev_layers, use_memory=True), dev_score(run, dev_layers))
         if update["refitted"]:
             _choose_default(run, update)
@@ -101,10 +89,10 @@ def _train_memory(run: Run, recipe: AdaptRecipe) -> None:
     without = dev_score(run, dev_layers)
     torch.manual_seed(recipe.seed)
     model.config.memory_kind, model.config.neighbours = recipe.memory_kind, recipe.neighbours
-    phase = _PHASES[recipe.memory_kind](run, recipe, sentences, dev_layers)
+    phase = MEMORY_KINDS[recipe.memory_kind].phase(run, recipe, sentences, dev_layers)
     record = run.learn(phase) | _compare(run, phase.evaluate(), without)
     record["entries"] = on_main(run.accelerator, lambda: len(model.memory or ()))
-    say(run.accelerator, f"the memory has {record['entries']:,} entries")
+    say(run.accelerator, f"the memory has {counted(record['entries'], 'entry', 'entries')}")
     _choose_default(run, record)
     model.texts, model.public_texts = {}, PublicTexts()
     if recipe.store_text or run.job.public_text:

@@ -19,7 +19,7 @@ def rename_lemmas(model: PnmaNetwork, earlier: dict[str, str], sentences: Sequen
     lexicon = model.vocabulary.lexicon
     successors = {earlier[r]: lexicon.lemma(r) for r in sorted(earlier, key=lexicon.totals.__getitem__)}
     model.lessons = model.lessons.with_lemmas(lambda own, old: lexicon.lemma(own) if own else successors.get(old, old))
-    if model.memory is None or model.config.memory_kind != "arguments":
+    if model.memory is None or not model.memory.filed_by_lemma:
         return
     by_lemma = {lemma_digest(old): lemma_digest(new) for old, new in successors.items()}
     by_place = {

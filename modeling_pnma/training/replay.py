@@ -81,7 +81,10 @@ class Corrections:
     def of(
         cls, sentences: Sequence[Sentence], found: Sequence[list[Frame]], given: Sequence[list[Frame]]
     ) -> "Corrections":
-        """`found` has the model's frames for its own predicates, and `given` for the annotated ones."""
+        """Finds where the annotation contradicts the model.
+
+        `found` has the model's frames for its own predicates, and `given` for the annotated ones.
+        """
         words: Counter[str] = Counter()
         lemmas: Counter[str] = Counter()
         arguments: Counter[tuple[str, str]] = Counter()

@@ -96,7 +96,7 @@ class Run:
             tracker.finish()
 
     def _claim(self) -> bool:
-        """False if there is nothing left to do."""
+        """Takes the output folder for this run. False if there is nothing left to do."""
         claimed = on_main(self.accelerator, lambda: self.workspace.claim(self.job.overwrite))
         if not claimed:
             say(self.accelerator, f"{self.job.output} already holds the result of this run")

@@ -10,7 +10,7 @@ from dataset_scripts import read_sentences, require_words
 from dataset_scripts.builders import load_corpus, sentence_from_row
 
 from ..configuration import PnmaConfig
-from ..errors import PnmaError
+from ..errors import PnmaError, counted
 from ..frames import VERB, Style, expressible
 from ..records import Sentence
 from .cache import digest
@@ -47,12 +47,13 @@ class Splits:
                 if sentence.style != style:
                     raise PnmaError(f"{sentence.place(number)}: roles on {sentence.style}, after roles on {style}")
         if lost := sum(len(f.arguments) - len(expressible(f, style)) for sentence in own for f in sentence.frames):
-            notes.append(f"{lost:,} training arguments overlap another, and one tag per word cannot hold them")
+            overlap = counted(lost, "training argument overlaps", "training arguments overlap")
+            notes.append(f"{overlap} another, which one tag per word cannot express")
         known, roles = {tuple(s.words) for s in own + held}, roles_of(own).union(trained.roles if trained else ())
         usable = [s for s in others if s.frames and tuple(s.words) not in known and roles_of([s]) <= roles]
         if left_out := len(others) - len(usable):
-            causes = "are in the training or development data, or have no frame or a role that training lacks"
-            notes.append(f"{left_out:,} extra sentences are left out: they {causes}")
+            causes = "being in the training or development data, or having no frame or a role that training lacks"
+            notes.append(f"{counted(left_out, 'extra sentence is', 'extra sentences are')} left out for {causes}")
         return cls(own, held, usable, style, notes)
 
     @property
@@ -79,7 +80,8 @@ class Splits:
                 held.add(words)
                 spare.subtract(labels[words])
         train, dev = ([s for s in self.train if (tuple(s.words) in held) == side] for side in (False, True))
-        note = f"{len(dev):,} of the {len(self.train):,} sentences are held out as development data"
+        whole = f"of the {len(self.train):,} sentences"
+        note = f"{counted(len(dev), f'{whole} is', f'{whole} are')} held out as development data"
         return replace(self, train=train, dev=dev, notes=[*self.notes, note], is_held_out=True)
 
     def digest(self) -> str:
@@ -119,7 +121,7 @@ def _annotated(data: Data, format: str | None, trained: PnmaConfig | None, notes
     if not any(sentence.frames for sentence in annotated):
         raise PnmaError(f"{name}: no sentence has a frame")
     if left_out := len(sentences) - len(annotated):
-        notes.append(f"{name}: {left_out:,} sentences are not annotated and are left out")
+        notes.append(f"{name}: {counted(left_out, 'sentence is', 'sentences are')} not annotated, and so left out")
     # Someone who types roles for a model of heads marks single words, and need not say that they are heads.
     ranges = (a.words for sentence in annotated for frame in sentence.frames for a in frame.arguments)
     if trained and trained.style == "heads" and all(stop - first == 1 for first, stop in ranges):

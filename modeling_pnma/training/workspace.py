@@ -15,10 +15,13 @@ from ..output.files import replacing
 
 
 class Workspace:
-    """Until it is done, a run keeps everything under `OUTPUT/.in-progress`. Only the main process writes."""
+    """A run's unfinished files.
+
+    Until it is done, a run keeps everything under `OUTPUT/.in-progress`. Only the main process writes.
+    """
 
     def __init__(self, output: Path, fingerprint: str) -> None:
-        """`fingerprint` stands for all that decides the run's result."""
+        """Names the folders of a run. `fingerprint` stands for all that decides the run's result."""
         self.output = output
         self.fingerprint = fingerprint
         self.folder = output / ".in-progress"

@@ -62,7 +62,7 @@ def _rises(predicate: int, positions: list[int]) -> dict[int, int]:
 
 
 def _arc(start: int, end: int, rise: int) -> str:
-    """Up from the predicate, across, and down to an arrowhead."""
+    """Draws one arc. Up from the predicate, across, and down to an arrowhead."""
     bend = 10 if end > start else -10
     return (
         f'<path d="M{start} 0V{10 - rise}q0 -10 {bend} -10H{end - bend}q{bend} 0 {bend} 10V-1m-3.5 -6l3.5 6l3.5 -6"/>'

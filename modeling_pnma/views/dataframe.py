@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from ..errors import PnmaError
+from ..errors import PnmaError, counted
 from .display import Shown
 from .events import event_rows
 
@@ -51,6 +51,6 @@ def events_dataframe(texts: Iterable[Sequence[Shown]], own: Any, columns: dict[s
     table.attrs["notices"] = notices
     if notices:
         named = "; ".join(f"record {record}: {notice}" for record, notice in islice(notices.items(), _RECORDS_NAMED))
-        summary = f"{len(notices):,} of {len(own):,} records were not wholly labelled ({named})"
+        summary = f"{len(notices):,} of {counted(len(own), 'record')} could not be wholly labelled ({named})"
         warnings.warn(f'{summary}. The table\'s attrs["notices"] lists them all', stacklevel=3)
     return table

@@ -116,7 +116,10 @@ def _word_and_space(sentence: Shown, position: int) -> tuple[str, str]:
 
 
 def _coloured_ranges(sentence: Shown, frame: Frame) -> list[tuple[str, int, int]]:
-    """Of two arguments that overlap, only one can colour the words. The frame's list has both."""
+    """Chooses the ranges of words that get an argument's colour.
+
+    Of two arguments that overlap, only one can colour the words. The frame's list has both.
+    """
     ranges = tagged_ranges(bio_tags(frame, len(sentence.words)))
     return [(role, first, stop) for role, first, stop in ranges if role and (role != "V" or stop - first > 1)]
 

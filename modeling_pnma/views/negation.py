@@ -34,7 +34,10 @@ _WORDS_BEFORE_A_HEAD = 3
 
 
 def is_negated(sentence: Shown, frame: Frame) -> bool:
-    """True for "did not come", "never came", "no one came" and "in no event shall it come", but not "not only came"."""
+    """Whether the sentence denies the event.
+
+    True for "did not come", "never came", "no one came" and "in no event shall it come", but not "not only came".
+    """
     return _follows_negation(sentence, frame) or any(
         _negates(sentence, frame, argument) for argument in frame.arguments
     )
@@ -104,7 +107,10 @@ def _phrases_around(sentence: Shown, frame: Frame, head: int) -> list[str]:
 
 
 def _has_reference(frame: Frame, argument: Argument) -> bool:
-    """In "no one who knows him", the negation lies outside the relative clause."""
+    """Whether a relative pronoun refers to the argument.
+
+    In "no one who knows him", the negation lies outside the relative clause.
+    """
     return any(other.role == f"R-{argument.role}" for other in frame.arguments)
 
 
@@ -113,7 +119,10 @@ def _opens(outer: Argument, inner: Argument) -> bool:
 
 
 def _belongs_to_another(sentence: Shown, frame: Frame, argument: Argument) -> bool:
-    """Two predicates can have arguments that open with one negative word, and it negates only one of them."""
+    """Whether the argument's negative word negates another predicate.
+
+    Two predicates can have arguments that open with one negative word, and it negates only one of them.
+    """
     for other in sentence.frames:
         for rival in other.arguments:
             if not NUMBERED_ROLE.fullmatch(rival.role):

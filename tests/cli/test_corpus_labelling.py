@@ -80,7 +80,7 @@ def interrupted(adapted, corpus, tmp_path, monkeypatch):
 
 def test_a_resumed_run_remembers_refusals_and_sees_edits(interrupted, corpus, tmp_path):
     corpus.write_text(corpus.read_text().replace('"id": 8,', '"id": 88,'))
-    with pytest.raises(SystemExit, match="1 records were refused"):
+    with pytest.raises(SystemExit, match="1 record was refused"):
         pnma(*interrupted)
     ids = [json.loads(line)["id"] for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     assert ids == [88 if id == 8 else id for id in range(80)]
@@ -88,7 +88,7 @@ def test_a_resumed_run_remembers_refusals_and_sees_edits(interrupted, corpus, tm
 
 def test_parts_from_another_model_are_not_used(interrupted, base, tmp_path, capsys):
     capsys.readouterr()
-    with pytest.raises(SystemExit, match="1 records were refused"):
+    with pytest.raises(SystemExit, match="1 record was refused"):
         pnma(*interrupted[:-1], base)
     assert "in.jsonl:1: no string" in capsys.readouterr().err
 

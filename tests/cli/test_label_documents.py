@@ -83,7 +83,7 @@ def test_lines(label, tmp_path, option, records):
 
 def test_a_refused_last_record_keeps_its_line_for_allennlp(label, tmp_path):
     (tmp_path / "in.jsonl").write_text('{"text": "Kim sold bread."}\n{"text": 5}\n')
-    with pytest.raises(SystemExit, match="1 records were refused"):
+    with pytest.raises(SystemExit, match="1 record was refused"):
         label("in.jsonl", "--to", "allennlp", "--output", "out.jsonl")
     assert [len(o["verbs"]) for o in objects((tmp_path / "out.jsonl").read_text())] == [1, 0]
 
@@ -124,7 +124,7 @@ def test_another_language_is_reported_record_by_record(label, tmp_path):
     (tmp_path / "in.csv").write_text(f"id,text\n1,Kim sold bread.\n2,{GERMAN} {GERMAN}\n3,{GERMAN}\n")
     messages = label("in.csv", "--output", "out.jsonl").err.splitlines()
     assert [line[:30] for line in messages] == [
-        *("pnma: in.csv:3: not in the mod", "pnma: in.csv:4: not in the mod", "pnma: 3 of 4 sentences are not")
+        *("pnma: in.csv:3: not in the mod", "pnma: in.csv:4: not in the mod", "pnma: 3 of 4 sentences got no ")
     ]
     found = objects((tmp_path / "out.jsonl").read_text())
     assert [(bool(o["notice"]), o["coverage"]) for o in found] == [(False, "full"), *[(True, "none")] * 3]

@@ -38,7 +38,7 @@ def read_records(path):
         ("--input empty.txt --output earlier.jsonl", "holds no sentence"),
         ("--input book.txt --output book.txt", "is also the input"),
         ("--input book.txt --output ./link.jsonl", "is also the input"),
-        ("--input holes.jsonl --output holes.jsonl", "would lose 1 records"),
+        ("--input holes.jsonl --output holes.jsonl", "would lose 1 refused record"),
         ("--input ids.txt --field text --output ids.txt --to conll", "would lose .*'id'"),
         ("--input gold.jsonl --output gold.jsonl", "would lose its annotation"),
         ("--input g*.jsonl --output gold.jsonl", "both the output and one of the inputs"),

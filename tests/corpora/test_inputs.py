@@ -80,7 +80,7 @@ def test_either_half_of_a_pair_finds_the_other(words, props, tmp_path):
     [
         ("Go\n", r"a.props:3: .*a.words ends before"),
         ("Go\n\nHi\n\nMore\n", r"a.words:5: .*a.props ends before"),
-        ("Go\n\nHi\nthere\n", r"a.props:3: the sentence has 1 rows, but 2 words at .*a.words:3"),
+        ("Go\n\nHi\nthere\n", r"a.props:3: the sentence has 1 row, but 2 words at .*a.words:3"),
         ("Go\n\nHi there\n", r"a.words:3: 2 columns"),
     ],
 )

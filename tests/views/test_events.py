@@ -11,12 +11,12 @@ from modeling_pnma.views.events import event_columns, event_rows, sentence_event
 from modeling_pnma.views.glosses import argument_gloss, plain_role
 
 
-def annotated(*readings, style="spans"):
-    """Each reading has all the words: `[ARG0 the *baker] [V=sell.01 sold] bread`. A star marks a head."""
+def annotated(*lines, style="spans"):
+    """Each line has all the words: `[ARG0 the *baker] [V=sell.01 sold] bread`. A star marks a head."""
     frames = []
-    for reading in readings:
+    for line in lines:
         words, arguments = [], []
-        for role, phrase, word in re.findall(r"\[(\S+) ([^]]+)]|(\S+)", reading):
+        for role, phrase, word in re.findall(r"\[(\S+) ([^]]+)]|(\S+)", line):
             first, parts = len(words), (phrase or word).split()
             words += [part.lstrip("*") for part in parts]
             head = next((first + at for at, part in enumerate(parts) if part[0] == "*"), None)
@@ -27,12 +27,12 @@ def annotated(*readings, style="spans"):
     return Sentence(words, sorted(frames, key=lambda frame: frame.predicate), style)
 
 
-def roles_of(*readings, **options):
-    return {event.predicate: event.roles for event in sentence_events(annotated(*readings, **options))}
+def roles_of(*lines, **options):
+    return {event.predicate: event.roles for event in sentence_events(annotated(*lines, **options))}
 
 
-def negated(*readings, **options):
-    return [event.predicate for event in sentence_events(annotated(*readings, **options)) if event.negated]
+def negated(*lines, **options):
+    return [event.predicate for event in sentence_events(annotated(*lines, **options)) if event.negated]
 
 
 def test_a_row_has_each_roles_text_and_head():
@@ -75,19 +75,19 @@ def test_references_give_way_to_their_antecedent():
 
 
 def test_auxiliaries_and_light_verbs_are_no_events():
-    readings = [
+    lines = [
         "She [V=have.01 has] been taking a walk",
         "[ARG1 She] has [V=be.03 been] taking a walk",
         "She has been [V=take.LV taking] a [ARGM-PRR walk]",
         "[ARG0 She] has been [ARGM-LVB taking] a [V=walk.01 walk]",
     ]
-    assert list(roles_of(*readings)) == ["walk"]
+    assert list(roles_of(*lines)) == ["walk"]
     assert list(roles_of("[ARG0 She] [V=have.03 has] [ARG1 cats]")) == ["has"]
     assert list(roles_of("She [V has] left", "[A0 She] has [V left]")) == ["left"]
 
 
 @pytest.mark.parametrize(
-    "reading",
+    "line",
     [
         "[ARG0 They] did [ARGM-NEG n’t] [V pay]",
         "[A0 They] [AM-NEG never] [V pay]",
@@ -110,12 +110,12 @@ def test_auxiliaries_and_light_verbs_are_no_events():
         "[ARG0 the guests] , [R-ARG0 none of whom] [V pay]",
     ],
 )
-def test_negated(reading):
-    assert negated(reading) == ["pay"]
+def test_negated(line):
+    assert negated(line) == ["pay"]
 
 
 @pytest.mark.parametrize(
-    "reading",
+    "line",
     [
         "[ARG0 They] [ARGM-NEG not] only [V pay] but tip",
         "[ARGM-NEG Not only] do [ARG0 they] [V pay]",
@@ -137,8 +137,8 @@ def test_negated(reading):
         "[ARG0 Nothingness] will [V pay]",
     ],
 )
-def test_not_negated(reading):
-    assert negated(reading) == []
+def test_not_negated(line):
+    assert negated(line) == []
 
 
 def test_a_negative_word_negates_only_its_own_clause():

@@ -36,7 +36,10 @@ class TaughtArgument(NamedTuple):
 
 @dataclass
 class LemmaLessons:
-    """All is worked out when it is first needed, from the lessons in the order of their ids."""
+    """The lessons on one lemma, and what carries over from them.
+
+    All is worked out when it is first needed, from the lessons in the order of their ids.
+    """
 
     taught: Sequence[tuple[Lesson, TaughtWord]]
 

@@ -20,7 +20,10 @@ LessonMigration = Callable[[list[dict[str, Any]], dict[str, str]], list[dict[str
 
 
 def write_lesson_file(lessons: Iterable[Lesson], path: Path) -> None:
-    """In the JSON, a number of rows stands in the place of each array."""
+    """Writes the lessons as tensors, with JSON metadata.
+
+    In the JSON, a number of rows stands in the place of each array.
+    """
     rows: dict[str, list[Tensor]] = defaultdict(list)
     metadata = {}
 

@@ -131,7 +131,7 @@ class Move:
         return (edge + outward * len(run), run[0]) if run else None
 
     def _absorbed(self, proposition: Proposition, edge: int) -> tuple[int, int] | None:
-        """Here the set may also name the neighbour's role."""
+        """The edge after taking in the neighbouring argument, if `words` names its role or its first word."""
         other = neighbour_at(proposition, self.edge, edge)
         if other and (
             self.words.names & {other.role, role_class(other.role)} or self.words.holds(proposition, other.first)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ....errors import counted
 from ....frames import NUMBERED_ROLE
 from ..taught import Proposition, RoleSpan, mean_direction, shared_words
 from .edits import Edge, Move, Prototype, Rename, quoted_entry, role_class, with_edge
@@ -72,7 +73,7 @@ class Rule:
 
     def __str__(self) -> str:
         rest = f", and the rest becomes {self.rest}" if self.rest else ""
-        return f"{self.scope} {self.edit}{self.condition}{rest} ({self.support} of {self.cases} cases)"
+        return f"{self.scope} {self.edit}{self.condition}{rest} ({self.support} of {counted(self.cases, 'case')})"
 
 
 def in_scope(scope: str, role: str) -> bool:
@@ -108,7 +109,7 @@ class Addition:
         return RoleSpan(self.role, *max(spans)[1:]) if spans else None
 
     def __str__(self) -> str:
-        return f"words like those in the lessons become {self.role} ({self.support} of {self.cases} cases)"
+        return f"words like those in the lessons become {self.role} ({self.support} of {counted(self.cases, 'case')})"
 
 
 @dataclass
@@ -142,7 +143,10 @@ class RuleSet:
 
 
 def _renamed(rules: Sequence[Rule], proposition: Proposition) -> Edited:
-    """All roles change at once, so two can swap. An argument keeps its own if it would repeat a numbered role."""
+    """Applies the rules that change roles.
+
+    All roles change at once, so two can swap. An argument keeps its own if it would repeat a numbered role.
+    """
     roles = {
         old: next((rule.edit.role for rule in rules if rule.outcome(proposition, old)), old.role)  # type: ignore[union-attr]
         for old in proposition.arguments
