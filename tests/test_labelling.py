@@ -82,7 +82,7 @@ def test_hard_inputs_keep_their_words_and_offsets(model):
         ([["She", "left"]], [1], "one list of word positions"),
         ([["She", "left"]], [[1], [1]], "one list of word positions"),
         ([["She", "left"]], [[2]], r"sentence 1: the predicates \[2\]"),
-        ([["She", "left"]], [[-1]], "count from 0"),
+        ([["She", "left"]], [[-1]], "counted from 0"),
         ([["a"], ["a"] * (MAX_WORDS + 1)], None, "sentence 2: 1,001 words"),
         ([["a"] * MAX_WORDS], [range(MAX_PREDICATES + 1)], "301 predicates"),
         ([["a" * 10**6]], None, "a word is longer"),

@@ -85,9 +85,8 @@ def _accept(files: InputsAndOutput, tally: Tally) -> None:
     """Raises if a finished run's output must not replace the file of its name."""
     if tally.refused and not tally.labelled:
         outcome = "" if is_stream(files.output) else f", so {files.output} was not written"
-        raise PnmaError(
-            f"{counted(tally.refused, 'record was', 'records were')} refused and none was labelled{outcome}"
-        )
+        refused = counted(tally.refused, "record was", "records were")
+        raise PnmaError(f"{refused} refused and none was labelled{outcome}")
     files.require_no_loss([counted(tally.refused, "refused record")] if tally.refused else [])
     files.require_result(tally.labelled, "sentence in the model's language" if tally.foreign else "sentence")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..documents import read_input
-from ..errors import PnmaError
+from ..errors import PnmaError, counted
 from ..output.files import open_output
 from ..records import Sentence
 from ..views.display import printable
@@ -92,14 +92,14 @@ def _summarise(model: "PnmaModel", earlier: "Lessons", sentences: list[Sentence]
     ]
     lines = []
     if agreeing := sum(not frame.is_correction for frame in frames):
-        lines.append(f"{agreeing:,} of {len(frames):,} frames are as the model had them, and are taught as right")
+        lines.append(f"the model already had {agreeing:,} of {counted(len(frames), 'frame')}, now taught as right")
     if roles := lessons.roles().keys() - {*earlier.roles(), *model.config.roles}:
         lines.append(f"new roles: {', '.join(sorted(roles))}")
     known = set(earlier.describe())
     rules = [rule for rule in lessons.describe() if rule not in known]
     lines += rules[:_RULES_SHOWN]
     if len(rules) > _RULES_SHOWN:
-        lines.append(f"and {len(rules) - _RULES_SHOWN:,} more rules, which --rules prints")
+        lines.append(f"and {counted(len(rules) - _RULES_SHOWN, 'more rule')}, which --rules prints")
     sys.stderr.writelines(f"{printable(line)}\n" for line in lines)
 
 

@@ -10,7 +10,6 @@ from torch import Tensor
 from ..errors import PnmaError
 from ..frames import NUMBERED_ROLE, VERB, Argument, Frame, expressible
 from ..labelling import check_requests, embedding_batches
-from ..memory.arguments import ArgumentMemory
 from ..memory.lessons.batch_words import BatchWords
 from ..memory.lessons.collection import Lessons
 from ..memory.lessons.rules.outlines import outline_entry
@@ -137,7 +136,10 @@ def taught_sentence(lesson: Lesson, words: Sentence) -> Sentence:
 
 @torch.no_grad()
 def _lessons_of(model: PnmaNetwork, sentences: Sequence[Sentence], store_text: bool) -> list[Lesson]:
-    """The model is asked without its lessons, and in batches that do not depend on the order of the sentences."""
+    """Makes lessons by comparing the sentences with what the model says.
+
+    The model is asked without its lessons, and in batches that do not depend on the order of the sentences.
+    """
     ids = [sentence_id(sentence.words) for sentence in sentences]
     lessons = {}
     model.eval()
@@ -183,7 +185,10 @@ def _compare_batch(model: PnmaNetwork, sentences: Sequence[Sentence]) -> Iterato
 
 
 def _taught_frame(word: TaughtWord, taught: Frame, said: Frame, marginals: Tensor, model: PnmaNetwork) -> TaughtFrame:
-    """`marginals` [words, tags] are the model's probabilities for this predicate."""
+    """Records one taught frame beside the model's own.
+
+    `marginals` [words, tags] are the model's probabilities for this predicate.
+    """
     scheme, openings = model.scheme, sorted(model.scheme.openings)
     opens = marginals[:, openings].sum(1)
     goes_on = marginals[:, [tag for opening in openings if (tag := scheme.continuation[opening])]].sum(1)
@@ -209,7 +214,7 @@ def _taught_frame(word: TaughtWord, taught: Frame, said: Frame, marginals: Tenso
 def _usualness(model: PnmaNetwork, word: TaughtWord, span: RoleSpan) -> list[Tensor]:
     """The two shares of `Beliefs`. Where the memory has few arguments like this one, or none at all, they are high."""
     alike = torch.zeros(2, 0)
-    if isinstance(model.memory, ArgumentMemory):
+    if model.memory is not None and model.memory.filed_by_lemma:
         store = model.memory.store
         ends = store.lemmas.new_tensor([digest := lemma_digest(word.model_lemma), digest + 1])
         own = slice(*torch.searchsorted(store.lemmas, ends).tolist())

@@ -3,6 +3,7 @@
 import copy
 import json
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -104,7 +105,7 @@ def read_parts(model: PnmaNetwork, checkpoint: Checkpoint, files: dict[str, Path
 def read_lessons(files: dict[str, Path], format_version: int, scheme: TagScheme) -> Lessons:
     if LESSONS_FILE not in files:
         return Lessons()
-    return Lessons.load(files[LESSONS_FILE], lambda *stored: migrated_lessons(*stored, format_version, scheme))
+    return Lessons.load(files[LESSONS_FILE], partial(migrated_lessons, format_version=format_version, scheme=scheme))
 
 
 def _record_of(checkpoint: Checkpoint) -> dict[str, Any]:

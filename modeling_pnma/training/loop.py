@@ -191,7 +191,5 @@ class Loop:
             self.optimizer.load_state_dict(state["optimizer"])
             if self.accelerator.scaler and state["scaler"]:
                 self.accelerator.scaler.load_state_dict(state["scaler"])
-            say(
-                self.accelerator,
-                f"resuming after {counted(self.at.epoch, 'epoch')} and {counted(self.at.step, 'step')}",
-            )
+            epochs, steps = counted(self.at.epoch, "epoch"), counted(self.at.step, "step")
+            say(self.accelerator, f"resuming after {epochs} and {steps}")

@@ -6,8 +6,6 @@ import torch
 from torch import Tensor, nn
 
 from ..errors import PnmaError
-from ..memory.arguments import ArgumentMemory
-from ..memory.states import StateMemory
 from ..memory.store import UNLABELLED
 from ..network import PnmaNetwork
 from ..roles.slips import meant_role
@@ -48,11 +46,8 @@ def add_roles(model: PnmaNetwork, nearest: dict[str, str]) -> None:
         attention = MultiHopAttention(model.stack.size, config, len(new)).to(model.device)
         _copy_by_tag(model.attention, attention, sources)
         model.attention = attention
-    if isinstance(model.memory, StateMemory):
-        model.memory.tagger = widened(model.memory.tagger)
-    elif isinstance(model.memory, ArgumentMemory):
-        model.memory.scheme = new
     if model.memory is not None:
+        model.memory.widen(new, widened)
         # The last row is where UNLABELLED, which is -1, points.
         renumbered = model.memory.store.tags.new_tensor([*(new.ids[name] for name in old.names), UNLABELLED])
         model.memory.store.tags = renumbered[model.memory.store.tags.long()]

@@ -24,7 +24,7 @@ OTHERS = [Sentence(sentence.words) for sentence in toy_corpus(30, 6)]
 
 @pytest.fixture
 def pupil(model):
-    """Lessons never change in place, so a shallow copy keeps them from the session's model."""
+    """Lessons never change in place, so a shallow copy keeps them from the shared model."""
     return copy.copy(model)
 
 
@@ -181,7 +181,7 @@ def test_the_commands_review_preview_and_teach(adapted, tmp_path, capsys):
         "# was: [ARG0: Kim] [V sell.01: sold] [ARG1: a red kettle] [ARGM-TMP: today] .",
         "[ARG0: Kim] [V sell.01: sold] [ARG5: a red kettle] [ARGM-TMP: today] .",
     ]
-    assert "1 of 3 frames are as the model had them" in err and "change: 1; nothing was saved" in err
+    assert "the model already had 1 of 3 frames" in err and "change: 1; nothing was saved" in err
     pnma("teach", fixes, "--model", adapted, "--output", tmp_path / "taught", "--rules")
     assert capsys.readouterr().out == "sell: ARG1 becomes ARG5 (2 of 2 cases)\n"
 
