@@ -113,7 +113,7 @@ def test_every_output_names_the_file_and_the_record(label, output):
 def test_allennlp_lines_answer_the_input_line_by_line(label):
     texts = [*TEXTS, None, "Kim sold bread. " * 1300, None]
     write_records("in.jsonl", *({"sentence": text, "words": number} for number, text in enumerate(texts)))
-    with pytest.raises(SystemExit, match="3 records were refused"):
+    with pytest.raises(SystemExit, match="1 record was refused"):
         label("--input in.jsonl --field sentence --to allennlp --output out.jsonl")
     lines = read_rows("out.jsonl")
     assert [(line["record"], len(line["verbs"])) for line in lines] == list(enumerate([2, 0, 1, 0, 0, 0]))
