@@ -38,7 +38,7 @@ def train(
     `pnma train` with underscores, such as `epochs=3` or `recipe="mine.yaml"`. A model that is passed in stays as it is.
     """
     with _scratch_folder() as scratch:
-        job = _job(train, dev, output or scratch / "output", options)
+        job = _job(train, dev, output, scratch, options)
         if start_from is not None:
             options["start_from"] = _checkpoint(start_from, scratch)
         run_base_phase(job, checked_settings(TrainRecipe, options))
@@ -58,7 +58,7 @@ def adapt(
     `output` and `options` are as for `train`, with the flags of `pnma adapt`.
     """
     with _scratch_folder() as scratch:
-        job = _job(train, dev, output or scratch / "output", options)
+        job = _job(train, dev, output, scratch, options)
         run_memory_phase(job, checked_settings(AdaptRecipe, options), _checkpoint(model, scratch))
         return load(job.output)
 
@@ -77,13 +77,14 @@ def _checkpoint(model: Location | PnmaModel, scratch: Path) -> str:
     return str(scratch / "model")
 
 
-def _job(train: Annotated, dev: Annotated, output: Location, options: dict[str, Any]) -> Job:
+def _job(train: Annotated, dev: Annotated, output: Location | None, scratch: Path, options: dict[str, Any]) -> Job:
     """Takes the job's part out of `options`, which leaves the recipe's settings."""
     given = {field.name: options.pop(field.name) for field in fields(Job) if field.name in options}
     given = {name: value for name, value in given.items() if value is not None}
     given |= {name: _listed(given[name]) for name in ("extra", "dependencies", "log_with") if name in given}
     given |= {name: Path(given[name]) for name in ("recipe", "cache") if name in given}
-    return Job(train=_listed(train), dev=_listed(() if dev is None else dev), output=Path(output), **given)
+    given |= {"output": Path(output or scratch / "output"), "is_temporary": not output}
+    return Job(train=_listed(train), dev=_listed(() if dev is None else dev), **given)
 
 
 def _listed(data: Any) -> list[Any]:

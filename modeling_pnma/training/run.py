@@ -41,6 +41,8 @@ class Job:
     overwrite: bool = False
     log_with: list[str] | None = None
     checkpoint_seconds: float = 300
+    # The output is a scratch folder of which the caller knows nothing.
+    is_temporary: bool = False
     # These three are not in the recipe, because a model's recipe is handed down to whoever adapts it next.
     new_memory: bool = False
     public_text: bool = False
@@ -128,4 +130,5 @@ class Run:
         """Saves the model with this record of how it was made."""
         self.accelerator.wait_for_everyone()
         on_main(self.accelerator, lambda: self.workspace.finish(self.model, record))
-        say(self.accelerator, f"saved {self.job.output}")
+        if not self.job.is_temporary:
+            say(self.accelerator, f"saved {self.job.output}")
