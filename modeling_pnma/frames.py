@@ -1,6 +1,7 @@
 """A predicate with its arguments. Word ranges count from 0 and exclude their end."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -88,6 +89,16 @@ def expressible(frame: Frame, style: Style) -> list[Argument]:
             taken.update(words)
             kept.append(argument)
     return kept
+
+
+def likeliest_compatible(arguments: Iterable[Argument], style: Style) -> list[Argument]:
+    """Of competing arguments the likeliest that neither overlap nor, among spans, repeat a numbered role."""
+    kept: list[Argument] = []
+    for argument in sorted(arguments, key=lambda argument: -(argument.score or 0)):
+        (first, stop), is_unique = argument.words, style == "spans" and NUMBERED_ROLE.fullmatch(argument.role)
+        if not any((k.words[0] < stop and first < k.words[1]) or (is_unique and k.role == argument.role) for k in kept):
+            kept.append(argument)
+    return sorted(kept, key=lambda argument: argument.words)
 
 
 def bio_tags(frame: Frame, length: int) -> list[str]:

@@ -25,6 +25,7 @@ COMMANDS = {
     "train": "train a new model (the first phase), or fine-tune one",
     "adapt": "give a trained model a memory (the second phase), or add to its memory",
     "refit": "train a model's predicate finder and head words again, and keep the rest",
+    "pseudo-label": "label text with several models together, as extra training data",
     "push": "upload a model to the Hugging Face Hub",
     "pack": "copy a model without its encoder, which is then fetched by name",
 }
@@ -58,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         if argv and argv[0] == name:
-            command = import_module(f"{__name__}.{name}")
+            command = import_module(f"{__name__}.{name.replace('-', '_')}")
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
     arguments = parser.parse_args(argv)

@@ -99,8 +99,18 @@ class ArgumentMemory(TrainedMemory):
     def spans(self, scores: RoleScores, base: Tagger, temperature: float) -> Spans:
         spans = base.spans(scores, temperature)
         chosen = self.revisable(spans)
-        inputs, lemmas = argument_queries(scores, spans.rows[chosen], spans.firsts[chosen], spans.stops[chosen])
-        return self.revised(spans, chosen, self.evidence(self.votes(self.keys(inputs), lemmas), spans.scores[chosen]))
+        return self.revised(spans, chosen, self._evidence_for(scores, spans[chosen]))
+
+    def candidates(self, scores: RoleScores, base: Tagger, temperature: float, least: float) -> Spans:
+        spans = super().candidates(scores, base, temperature, least)
+        spans = spans[self.revisable(spans)]
+        voted = self.log_probabilities(self._evidence_for(scores, spans), self.vote_weights)
+        voted[:, 0] = -torch.inf
+        return replace(spans, tags=voted.argmax(1), scores=voted)
+
+    def _evidence_for(self, scores: RoleScores, spans: Spans) -> Tensor:
+        inputs, lemmas = argument_queries(scores, spans.rows, spans.firsts, spans.stops)
+        return self.evidence(self.votes(self.keys(inputs), lemmas), spans.scores)
 
     def revisable(self, spans: Spans) -> Tensor:
         """[spans] which are arguments, and so not `V`."""

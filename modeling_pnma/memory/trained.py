@@ -54,6 +54,11 @@ class TrainedMemory(nn.Module):
         """Decodes with the help of the neighbours, in place of `base.spans`."""
         raise NotImplementedError
 
+    def candidates(self, scores: RoleScores, base: Tagger, temperature: float, least: float) -> Spans:
+        """The decoder's `candidates`, with the probabilities that the neighbours give them."""
+        tagger, emissions = self.tag_scores(scores, base)
+        return tagger.decoder.candidates(emissions, scores.layout, temperature, least)
+
     def tag_scores(self, scores: RoleScores, base: Tagger) -> tuple[Tagger, Tensor]:
         """The tagger that finds the spans when this memory is used, and the emissions that it reads."""
         return base, scores.emissions

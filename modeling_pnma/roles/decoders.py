@@ -27,6 +27,10 @@ class Decoder(nn.Module):
         """The best spans. The temperature flattens their probabilities and leaves the choice of tags as it is."""
         raise NotImplementedError
 
+    def candidates(self, emissions: Tensor, layout: Layout, temperature: float, least: float) -> Spans:
+        """The spans, overlapping ones too, that are `V` or an argument with a probability of at least `least`."""
+        return self.spans(emissions, layout, temperature)
+
     def spans_for_tags(
         self, emissions: Tensor, layout: Layout, temperature: float, rows: Tensor, tags: Tensor
     ) -> Spans:
@@ -79,6 +83,21 @@ class CrfDecoder(Decoder):
         tags = self._without_repeats(lattice, layout)
         rows, firsts, stops = self._ranges(tags, layout)
         return Spans(rows, firsts, stops, tags[rows, firsts], self._span_scores(lattice, layout, rows, firsts, stops))
+
+    def candidates(self, emissions: Tensor, layout: Layout, temperature: float, least: float) -> Spans:
+        lattice = self.lattice(emissions, layout, temperature)
+        marginals, inside = lattice.marginals * layout.mask[..., None], self._continuations(emissions.device)
+        carries_on = (inside == torch.arange(len(inside), device=inside.device)) & (inside > 0)
+        has_role, goes_on = (marginals @ torch.stack([self._has_role(inside.device), carries_on], 1).double()).unbind(2)
+        # A span is no likelier than that one opens on its first word, goes on at each other, and ends with its last.
+        opens, ends = has_role - goes_on >= least, has_role - nn.functional.pad(goes_on[:, 1:], (0, 1)) >= least
+        breaks, steps = (goes_on < least).cumsum(1), torch.arange(emissions.shape[1], device=emissions.device)
+        rows, firsts = opens.nonzero(as_tuple=True)
+        reached = ends[rows] & (breaks[rows] == breaks[rows, firsts, None]) & (steps >= firsts[:, None])
+        opening, lasts = reached.nonzero(as_tuple=True)
+        rows, firsts, stops = rows[opening], firsts[opening], lasts + 1
+        scores = self._span_scores(lattice, layout, rows, firsts, stops)
+        return Spans(rows, firsts, stops, scores.argmax(1), scores)[scores.logsumexp(1) >= math.log(least)]
 
     def spans_for_tags(
         self, emissions: Tensor, layout: Layout, temperature: float, rows: Tensor, tags: Tensor

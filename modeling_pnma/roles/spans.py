@@ -28,6 +28,9 @@ class Spans:
     tags: Tensor  # the tag that opens the span
     scores: Tensor  # [spans, tags] the log probability of each role on exactly these words, under its opening tag
 
+    def __getitem__(self, chosen: Tensor) -> "Spans":
+        return Spans(*(part[chosen] for part in (self.rows, self.firsts, self.stops, self.tags, self.scores)))
+
     @property
     def probabilities(self) -> Tensor:
         return self.scores.gather(1, self.tags[:, None])[:, 0].double().clamp(max=0).exp()
