@@ -32,6 +32,7 @@ def checked_setting(field: Field[Any], value: Any, place: str) -> Any:
 
 @dataclass(kw_only=True)
 class Architecture:
+    fold_case: bool = setting(False, "show the encoder a sentence in capitals or title case in lower case")
     word_size: int = setting(0, "size of a randomly initialised word embedding; 0 for none")
     lemma_size: int = setting(0, "size of a lemma embedding; 0 for none")
     pos_size: int = setting(0, "size of a part-of-speech embedding; 0 for none")

@@ -125,6 +125,7 @@ class PnmaNetwork(PreTrainedModel):
         return_loss: bool = False,
         role_loss: Callable[[RoleScores], Tensor] | None = None,
         extra: int = 0,
+        pseudo: int = 0,
         decode: bool = True,
         use_memory: bool = False,
         use_lessons: bool = False,
@@ -134,7 +135,8 @@ class PnmaNetwork(PreTrainedModel):
 
         `predicates` has each sentence's predicate positions, or None to find them. `layers` is the encoder's output,
         if that is cached. With `return_loss` the predicates and senses are the annotated ones, and the last `extra`
-        sentences count as being from another source. `role_loss` takes the place of the annotated tags' likelihood.
+        sentences count as being from another source, and the `pseudo` before them as labelled by a model. `role_loss`
+        takes the place of the annotated tags' likelihood.
         """
         # Not isinstance: remote code has its own copy of the class, and must take the package's records too.
         if not (isinstance(sentences, Sequence) and sentences and hasattr(sentences[0], "words")):
@@ -149,7 +151,7 @@ class PnmaNetwork(PreTrainedModel):
         # 2. Find the predicates and their senses.
         loss = None
         if return_loss:
-            frames, loss = self._annotated_predicates(for_predicates, sentences, extra)
+            frames, loss = self._annotated_predicates(for_predicates, sentences, extra, pseudo)
         else:
             frames = self._find_predicates(for_predicates, sentences, predicates)
         if use_lessons:
@@ -181,13 +183,13 @@ class PnmaNetwork(PreTrainedModel):
         return PnmaOutput(loss, kept if return_scores else None, frames, for_roles, for_predicates)
 
     def _annotated_predicates(
-        self, words: Tensor, sentences: Sequence[Sentence], extra: int
+        self, words: Tensor, sentences: Sequence[Sentence], extra: int, pseudo: int
     ) -> tuple[list[list[Frame]], Tensor]:
         """Copies of the annotated frames, and the loss of finding their predicates and senses."""
         frames = [[copy.copy(frame) for frame in sentence.frames] for sentence in sentences]
         if self.predicate_finder is None:
             return frames, torch.zeros((), device=words.device)
-        return frames, self.predicate_finder.loss(words, sentences, extra)
+        return frames, self.predicate_finder.loss(words, sentences, extra, pseudo)
 
     def _role_loss(self, scores: RoleScores) -> Tensor:
         return self.tagger.loss(scores.emissions, [frame for _, frame in scores.frames], scores.layout)

@@ -29,7 +29,7 @@ def add_job_arguments(
     add("--overwrite", action="store_true", help="replace a model or another run in the output folder")
     if stores_text:
         add("--public-text", action="store_true", help="store the sentences as public text, to push with the model")
-        add("--credit", metavar="TEXT", help="who made that public text, and its licence")
+        add("--credit", metavar="TEXT", help="who made the public or pseudo-labelled text, and its licence")
     add("--log-with", nargs="+", metavar="TRACKER", help="Accelerate trackers, such as tensorboard or wandb")
     add("--checkpoint-seconds", type=float, default=300, metavar="N", help="time between saves (default: 300)")
 

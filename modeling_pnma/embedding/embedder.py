@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from ..configuration import PnmaConfig
 from ..errors import PnmaError
 from ..records import Sentence
+from ..text.casing import folded_case
 from ..text.spelling import plain_word
 from .elmo import Elmo
 from .encoder import TransformerEncoder
@@ -74,7 +75,7 @@ class Embedder(nn.Module):
         self, config: PnmaConfig, encoder: TransformerEncoder | Elmo | None, tables: dict[str, list[str]]
     ) -> None:
         super().__init__()
-        self.encoder = encoder
+        self.encoder, self.folds_case = encoder, config.fold_case
         self.size = 0
         if encoder is not None:
             self.mix = ScalarMix(encoder.layer_count, encoder.size)
@@ -86,10 +87,15 @@ class Embedder(nn.Module):
         self.size += sum(sizes.values())
         self.dropout = nn.Dropout(config.embedding_dropout)
 
+    def encoder_words(self, sentence: Sentence) -> list[str]:
+        """A sentence's words as the encoder reads them."""
+        words = table_keys("word", sentence)
+        return folded_case(words) if self.folds_case else words
+
     def layers(self, sentences: Sequence[Sentence]) -> Tensor:
         """The encoder's output [words, layers, size], which training caches while the encoder is frozen."""
         assert self.encoder is not None
-        return self.encoder([table_keys("word", sentence) for sentence in sentences])
+        return self.encoder(list(map(self.encoder_words, sentences)))
 
     def forward(self, sentences: Sequence[Sentence], layers: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """The words' vectors for roles and for predicates, both [words, size]."""
@@ -101,7 +107,7 @@ class Embedder(nn.Module):
         for_predicates = [vectors.detach() for vectors in for_roles]
         if self.encoder is not None:
             if layers is None and isinstance(self.encoder, TransformerEncoder):
-                words = [table_keys("word", sentence) for sentence in sentences]
+                words = list(map(self.encoder_words, sentences))
                 mixes = self.encoder(words, self.mix.accumulate).to(self.mix.scale.dtype).unbind(1)
             else:
                 mixes = self.mix(self.layers(sentences) if layers is None else layers)

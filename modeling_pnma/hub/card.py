@@ -91,6 +91,10 @@ from {{ phase.train | join(", ") }}.
 {% if phase.extra -%}
 It also had {{ number(phase.extra_sentences) }} sentences from {{ phase.extra | join(", ") }}.
 {% endif -%}
+{% if phase.pseudo_labelled -%}
+And it had {{ number(phase.pseudo_labelled.sentences) }} model-labelled sentences from \
+{{ phase.pseudo_labelled.files | join(", ") }}.
+{% endif -%}
 {% endfor -%}
 {% if public and not has_text -%}
 The checkpoint holds word lists from the data, and the sentences of {{ public | join(" and ") }}.
@@ -135,6 +139,7 @@ def model_card(model: PnmaNetwork, repo_id: str | None = None, with_code: bool =
     name, last = repo_id.rpartition("/")[2] if repo_id else "PNMA", next(reversed(phases.values()), None)
     updates, public = model.record.get("updates", []), model.public_texts.credits
     credits = {corpus: credit for part in [*phases.values(), *updates] for corpus, credit in part["credits"].items()}
+    pseudo = [part["credit"] for phase in phases.values() if (part := phase.get("pseudo_labelled")) and part["credit"]]
     card = ModelCard.from_template(
         _card_metadata(model, name, last, list(credits)),
         template_str=_CARD_TEMPLATE,
@@ -145,7 +150,7 @@ def model_card(model: PnmaNetwork, repo_id: str | None = None, with_code: bool =
         last=last,
         scores=last and _card_scores(last),
         credits=dict.fromkeys(
-            [*(credits | public).values(), *[_FORMS_CREDIT] * bool(model.vocabulary.lexicon.paradigms)]
+            [*(credits | public).values(), *pseudo, *[_FORMS_CREDIT] * bool(model.vocabulary.lexicon.paradigms)]
         ),
         updates=updates,
         public=list(public),

@@ -62,9 +62,12 @@ class PredicateFinder(nn.Module):
         projected = self.projection(words)
         return projected if self.context is None else projected + self.context(projected, lengths)
 
-    def loss(self, words: Tensor, sentences: Sequence[Sentence], extra: int = 0) -> Tensor:
-        """The summed loss of detection and senses. The lexicon has not counted the last `extra` sentences."""
-        main = len(sentences) - extra
+    def loss(self, words: Tensor, sentences: Sequence[Sentence], extra: int = 0, pseudo: int = 0) -> Tensor:
+        """The summed loss of detection and senses.
+
+        The lexicon has not counted the last `extra` sentences, nor the `pseudo` ones before them.
+        """
+        main, extra_from = len(sentences) - extra - pseudo, len(sentences) - extra
         keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
         states = self(words, [len(sentence) for sentence in keys])
         senses = [{frame.predicate: sense_of(frame, sentence) for frame in sentence.frames} for sentence in sentences]
@@ -82,7 +85,7 @@ class PredicateFinder(nn.Module):
         for number, (start, found) in enumerate(zip(accumulate(map(len, keys), initial=0), senses, strict=False)):
             for position, sense in found.items():
                 candidates = self.lexicon.candidates(keys[number], position, sense if number < main else None)
-                if number >= main:
+                if number >= extra_from:
                     candidates = {name: evidence.without_counts() for name, evidence in candidates.items()}
                 if sense in candidates and position and candidates[sense].form:
                     forms.append((start + position, candidates[sense].form))

@@ -28,6 +28,7 @@ from .new_model import new_model
 from .new_roles import check_new_roles
 from .processes import say
 from .recipe import FEW_SENTENCES, FINE_TUNING, FINE_TUNING_ON_FEW, TrainRecipe, read_recipe
+from .restyling import restyled
 from .run import Job, Run
 from .splits import Splits
 
@@ -44,6 +45,10 @@ def run_base_phase(job: Job, settings: dict[str, Any]) -> None:
         splits, recipe = job.read(model.config), TrainRecipe(**settings | shape)
         choose_trained_parts(model, recipe)
         if not (splits.dev and was_trained_on(model, splits)):
+            if splits.pseudo or recipe.restyle:
+                raise PnmaError(
+                    "--pseudo-labelled and --restyle need the corpus that the model was trained on, and --dev"
+                )
             usual = FINE_TUNING_ON_FEW if len(splits.train) < FEW_SENTENCES else FINE_TUNING
             defaults: dict[str, Any] = {name: value for name, value in usual.items() if name not in settings}
             _start_fine_tuning(job, replace(recipe, **defaults), splits, model)
@@ -85,17 +90,22 @@ def _train_base(run: Run, recipe: TrainRecipe, adapt_settings: dict[str, Any] | 
     model, splits = run.model, run.splits
     # Without the predicate finder, a sentence with no frame has nothing to teach.
     own = [sentence for sentence in splits.train if sentence.frames or model.predicate_finder is not None]
-    sentences = own + splits.extra
+    sentences, extra_from = own + splits.pseudo + splits.extra, len(own) + len(splits.pseudo)
     train_layers, dev_layers = (encoder_features(run, recipe, part) for part in (sentences, splits.dev))
     if model.embedder.encoder is not None and recipe.standardise and not recipe.start_from:
         _measure_layers(model, own, train_layers)
-    batches = SentenceBatches(sentences, recipe, len(splits.extra), recipe.extra_parts)
+    sources = [(len(splits.pseudo), recipe.pseudo_parts), (len(splits.extra), recipe.extra_parts)]
+    batches = SentenceBatches(sentences, recipe, sources)
 
     def loss(batch: list[int]) -> Tensor:
-        layers, extra = train_layers and train_layers(batch), sum(number >= len(own) for number in batch)
-        return model(batches.members(batch), layers=layers, extra=extra, return_loss=True, decode=False).loss
+        members, layers = batches.members(batch), train_layers and train_layers(batch)
+        if recipe.restyle:
+            generator = random.Random(int(torch.randint(2**62, ())))  # the loop seeds torch for each step
+            members = [restyled(sentence, recipe.restyle, generator) for sentence in members]
+        pseudo, extra = sum(len(own) <= n < extra_from for n in batch), sum(n >= extra_from for n in batch)
+        return model(members, layers=layers, extra=extra, pseudo=pseudo, return_loss=True, decode=False).loss
 
-    with tuned_encoder(model, recipe, run.accelerator) as encoder:
+    with tuned_encoder(model, recipe, run.accelerator, model.packing.adapter if model.packing else {}) as encoder:
         parts = [model.conditioning, model.stack, model.embedder.dropout, model.predicate_finder, encoder]
         phase = Phase(
             batches=batches,

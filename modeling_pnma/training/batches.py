@@ -13,14 +13,15 @@ from .recipe import Schedule
 class SentenceBatches:
     sentences: Sequence[Sentence]
     schedule: Schedule
-    # So many of the last sentences are extra ones. Each epoch takes one of their parts, in turn.
-    extra: int = 0
-    parts: int = 1
+    # The last sentences come from other sources. For each: its size, and its number of parts. An epoch takes one part.
+    sources: Sequence[tuple[int, int]] = ()
 
     def __call__(self, epoch: int, shuffler: random.Random) -> list[list[int]]:
         """Groups sentences into batches. Each has sentences of similar length, in the order of `sentences`."""
-        sentences, main = self.sentences, len(self.sentences) - self.extra
-        numbers = [*range(main), *range(main + epoch % self.parts, len(sentences), self.parts)]
+        sentences, start = self.sentences, len(self.sentences) - sum(size for size, _ in self.sources)
+        numbers = list(range(start))
+        for size, parts in self.sources:
+            numbers += range(start + epoch % parts, start := start + size, parts)
         order = sorted(numbers, key=lambda number: (len(sentences[number].words), shuffler.random()))
         costs = [
             max(len(s.frames), 1) * (len(s.words) if self.schedule.batch_unit == "words" else 1) for s in sentences

@@ -81,7 +81,9 @@ def _job(train: Annotated, dev: Annotated, output: Location | None, scratch: Pat
     """Takes the job's part out of `options`, which leaves the recipe's settings."""
     given = {field.name: options.pop(field.name) for field in fields(Job) if field.name in options}
     given = {name: value for name, value in given.items() if value is not None}
-    given |= {name: _listed(given[name]) for name in ("extra", "dependencies", "log_with") if name in given}
+    given |= {
+        name: _listed(given[name]) for name in ("extra", "pseudo_labelled", "dependencies", "log_with") if name in given
+    }
     given |= {name: Path(given[name]) for name in ("recipe", "cache") if name in given}
     given |= {"output": Path(output or scratch / "output"), "is_temporary": not output}
     return Job(train=_listed(train), dev=_listed(() if dev is None else dev), **given)

@@ -12,14 +12,15 @@ from .recipe import TrainRecipe
 from .splits import Splits
 from .vocabularies import build_lexicon
 
-_DROPOUTS = [field.name for field in fields(Architecture) if field.type is float]
+# No weight has a shape that depends on these: the dropout rates, and the folding of case.
+_CHANGEABLE = [field.name for field in fields(Architecture) if field.type is float] + ["fold_case"]
 # These shape a model too, but only its record has them.
 _RECORDED_SHAPE = ("encoder", "encoder_depth", "elmo", "vectors")
 
 
 def load_earlier_model(source: str, settings: dict[str, Any]) -> tuple[PnmaModel, dict[str, Any]]:
-    """The model, and the settings that give its shape. Of the run's own `settings`, only dropout rates may differ."""
-    model = load(source, device="cpu", **{name: settings[name] for name in _DROPOUTS if name in settings})
+    """The model, and the settings that give its shape. The run's own `settings` may not change that shape."""
+    model = load(source, device="cpu", **{name: settings[name] for name in _CHANGEABLE if name in settings})
     recorded = model.record.get("train", {}).get("recipe", {})
     shape = {name: recorded[name] for name in _RECORDED_SHAPE if name in recorded}
     shape |= {field.name: getattr(model.config, field.name) for field in fields(Architecture)}

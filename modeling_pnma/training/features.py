@@ -7,7 +7,7 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor
 
-from ..embedding.embedder import Embedder, table_keys
+from ..embedding.embedder import Embedder
 from ..embedding.encoder import TransformerEncoder
 from ..labelling import embedding_batches
 from ..records import Sentence
@@ -38,15 +38,15 @@ def cache_features(
                 layers = embedder.layers([sentences[number] for number in batch])
             yield from zip(batch, layers.bfloat16().cpu().split([lengths[number] for number in batch]), strict=True)
 
-    keys = [(source, table_keys("word", sentence)) for sentence in sentences]
+    keys = [(source, embedder.encoder_words(sentence)) for sentence in sentences]
     row = torch.empty(encoder.layer_count, encoder.size, dtype=torch.bfloat16)
     encoder.eval()
     return RowCache(accelerator, folder, "features", keys, lengths, row, compute)
 
 
 def encoder_features(run: Run, recipe: TrainRecipe, sentences: Sequence[Sentence]) -> RowCache | None:
-    """The cached features for the first phase, or None if its encoder learns or is to run in every step."""
-    if run.model.embedder.encoder is None or recipe.tuning != "frozen" or not recipe.cache_features:
+    """The cached features for the first phase, or None if its encoder is to run in every step."""
+    if run.model.embedder.encoder is None or not recipe.has_fixed_features or not recipe.cache_features:
         return None
     return cache_features(run.accelerator, run.model.embedder, sentences, run.cache)
 

@@ -18,6 +18,7 @@ from dataset_scripts.scoring import Score
 from ..errors import PnmaError, counted
 from ..model import PnmaModel
 from ..output.progress import with_progress
+from .dropout import with_quick_dropout
 from .optimisation import build_optimizer, rate_factor
 from .processes import say
 from .recipe import Schedule
@@ -113,7 +114,8 @@ class Loop:
         """Leaves the model with its best weights, and returns each epoch's figures."""
         self._resume()
         while self.at.epoch < self.epochs and (self.at.epochs_since_best < self.patience or not self.phase.keeps_best):
-            self._train_epoch(checkpoint_seconds)
+            with with_quick_dropout(self.model):
+                self._train_epoch(checkpoint_seconds)
             self._evaluate()
             self._save()
         self.model.load_state_dict(self.best, strict=False)

@@ -45,6 +45,10 @@ class TrainRecipe(Schedule, Architecture):
     )
     store_text: bool = setting(False, "in fine-tuning, keep the sentences in the checkpoint, for explanations")
     extra_parts: int = setting(3, "each epoch takes one of so many parts of the extra sentences", least=1)
+    pseudo_parts: int = setting(3, "the same for the pseudo-labelled sentences", least=1)
+    restyle: float = setting(
+        0.0, "share of the sentences that a step sees in lower case, without a final mark or like a headline", most=1
+    )
     encoder: str = setting("FacebookAI/roberta-base", "Hub name or folder of the encoder; 'none' for none")
     encoder_depth: float = setting(0.67, "share of the encoder's layers that are kept, from the bottom", most=1)
     tuning: Literal["frozen", "lora", "full"] = setting("frozen", "how much of the encoder learns")
@@ -57,6 +61,11 @@ class TrainRecipe(Schedule, Architecture):
     vectors: str = setting("", "GloVe or word2vec text file")
     vector_limit: int = setting(100_000, "keep that file's first so many words, and those of the training corpus")
     frames: str = setting("", "folder of PropBank frame files, for rolesets' aliases and role descriptions")
+
+    @property
+    def has_fixed_features(self) -> bool:
+        """Whether the encoder gives a training sentence the same vectors in every step."""
+        return self.tuning == "frozen" and not self.restyle
 
     @property
     def encoder_rate(self) -> float:

@@ -56,7 +56,7 @@ def run_refit(job: Job, settings: dict[str, Any], source: str) -> None:
 def _train_word_parts(run: Run, recipe: RefitRecipe) -> None:
     model, splits = run.model, run.splits
     finder, scorer = model.predicate_finder, model.head_word_scorer
-    batches = SentenceBatches(splits.train + splits.extra, recipe, len(splits.extra), recipe.extra_parts)
+    batches = SentenceBatches(splits.train + splits.extra, recipe, [(len(splits.extra), recipe.extra_parts)])
     train_vectors, dev_vectors = (_cache_vectors(run, sentences) for sentences in (batches.sentences, splits.dev))
 
     def loss(batch: list[int]) -> Tensor:

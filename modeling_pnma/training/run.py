@@ -34,6 +34,7 @@ class Job:
     output: Path
     recipe: Path | None = None
     extra: Data = ()
+    pseudo_labelled: Data = ()
     # Files with the sentences' dependency trees, from which the first phase learns head words.
     dependencies: Sequence[str] = ()
     format: str | None = None
@@ -50,7 +51,7 @@ class Job:
 
     def read(self, trained: PnmaConfig | None = None) -> Splits:
         """The job's sentences, for a new model or for the one that has the config `trained`."""
-        return Splits.read(self.train, self.dev, self.extra, self.format, trained)
+        return Splits.read(self.train, self.dev, self.extra, self.format, trained, self.pseudo_labelled)
 
     def require_other_output(self, source: str, flag: str) -> None:
         """Refuses to write over the model that the run starts from."""
@@ -68,7 +69,7 @@ class Run:
             say(self.accelerator, note)
         if isinstance(encoder := self.model.embedder.encoder, TransformerEncoder):
             encoder.precision = None  # the run's own applies
-        check_requests(model, splits.train + splits.dev + splits.extra)
+        check_requests(model, splits.train + splits.dev + splits.extra + splits.pseudo)
         self.model_digest = digest(weights_digest(self.model), asdict(self.model.vocabulary))
         self.model.to(self.accelerator.device)
         # Only their names: the record and the card get published, and the files' contents are in the digest.
@@ -115,7 +116,9 @@ class Run:
         """What the record says of the run's data."""
         names = {name: file_names(getattr(self.job, name)) for name in ("train", "dev", "extra")}
         frames = ["frames-examples.jsonl"] * bool(self.settings.get("frames"))
+        pseudo = {"files": file_names(self.job.pseudo_labelled), "sentences": len(self.splits.pseudo)}
         return names | {
+            "pseudo_labelled": pseudo | {"credit": self.job.credit} if self.splits.pseudo else None,
             "credits": credits_of(names["train"] + names["extra"] + frames),
             "extra_sentences": len(self.splits.extra),
             "sentences": len(self.splits.train),

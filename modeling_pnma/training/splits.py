@@ -14,6 +14,7 @@ from ..errors import PnmaError, counted
 from ..frames import VERB, Style, expressible
 from ..records import Sentence
 from .cache import digest
+from .restyling import with_whole_quotation
 
 # Names of files, folders or globs, and the sentences themselves.
 Data = Sequence[str | Sentence]
@@ -32,17 +33,21 @@ class Splits:
     notes: list[str] = field(default_factory=list)
     # Whether `dev` was taken out of the training data.
     is_held_out: bool = False
+    # Labelled by models, to the conventions of `train`.
+    pseudo: list[Sentence] = field(default_factory=list)
 
     @classmethod
-    def read(cls, train: Data, dev: Data, extra: Data, format: str | None, trained: PnmaConfig | None) -> "Splits":
+    def read(
+        cls, train: Data, dev: Data, extra: Data, format: str | None, trained: PnmaConfig | None, pseudo: Data = ()
+    ) -> "Splits":
         """Reads and checks the data. `trained` is the config of the model that it is for, if that exists already."""
         notes: list[str] = []
-        inputs = ((train, format), (dev, format), (extra, None))
-        own, held, others = (_annotated(data, format, trained, notes) if data else [] for data, format in inputs)
+        inputs = ((train, format), (dev, format), (extra, None), (pseudo, None))
+        own, held, *others = (_annotated(data, format, trained, notes) if data else [] for data, format in inputs)
         if not own:
             raise PnmaError("there are no training sentences")
         style = own[0].style
-        for sentences in (own, held, others):
+        for sentences in (own, held, *others):
             for number, sentence in enumerate(sentences, start=1):
                 if sentence.style != style:
                     raise PnmaError(f"{sentence.place(number)}: roles on {sentence.style}, after roles on {style}")
@@ -50,11 +55,11 @@ class Splits:
             overlap = counted(lost, "training argument overlaps", "training arguments overlap")
             notes.append(f"{overlap} another, which one tag per word cannot express")
         known, roles = {tuple(s.words) for s in own + held}, roles_of(own).union(trained.roles if trained else ())
-        usable = [s for s in others if s.frames and tuple(s.words) not in known and roles_of([s]) <= roles]
-        if left_out := len(others) - len(usable):
+        usable = [[s for s in o if s.frames and tuple(s.words) not in known and roles_of([s]) <= roles] for o in others]
+        if left_out := sum(map(len, others)) - sum(map(len, usable)):
             causes = "being in the training or development data, or having no frame or a role that training lacks"
             notes.append(f"{counted(left_out, 'extra sentence is', 'extra sentences are')} left out for {causes}")
-        return cls(own, held, usable, style, notes)
+        return cls(own, held, usable[0], style, notes, pseudo=list(map(with_whole_quotation, usable[1])))
 
     @property
     def roles(self) -> set[str]:
@@ -85,7 +90,8 @@ class Splits:
         return replace(self, train=train, dev=dev, notes=[*self.notes, note], is_held_out=True)
 
     def digest(self) -> str:
-        return digest([[digest(s.to_dict()) for s in split] for split in (self.train, self.dev, self.extra)])
+        splits = (self.train, self.dev, self.extra, self.pseudo)
+        return digest([[digest(s.to_dict()) for s in split] for split in splits])
 
 
 def roles_of(sentences: Sequence[Sentence]) -> set[str]:

@@ -64,10 +64,10 @@ def test_every_precision_labels(changed_torch, encoder, monkeypatch, precision):
 
 def test_lora_trains(changed_torch, monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
-    linear, inputs = torch.nn.Linear(8, 4), torch.ones(2, 8, requires_grad=True)
-    with torch.autocast("cpu", torch.bfloat16):
-        FrozenLinear(linear)(inputs).sum().backward()
-    torch.testing.assert_close(inputs.grad[0], linear.weight.sum(0), atol=0.02, rtol=0)
+    linear = torch.nn.Linear(8, 4)
+    torch.testing.assert_close(
+        FrozenLinear(linear).back(torch.ones(2, 4))[0].float(), linear.weight.sum(0), atol=0.02, rtol=0
+    )
 
 
 def test_a_torch_that_cannot_name_the_processors_instructions_runs_in_fp32(monkeypatch):

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 
 import pytest
 import torch
@@ -127,3 +128,16 @@ def test_random_scores_give_well_formed_frames(seed):
         assert len(covered) == len(set(covered)) and max(covered) < length
         assert frame.verb_range[0] == frame.predicate == length // 2
         assert all(0 <= argument.score <= 1 for argument in frame.arguments)
+
+
+@pytest.mark.parametrize("least", [0.01, 0.2])
+def test_the_candidates_are_all_spans_that_are_likely_enough(case, least):
+    decoder, emissions, layout, paths, scores = case
+    expected = Counter()
+    for row in range(len(LENGTHS)):
+        for path, chance in zip(paths[row].tolist(), (scores[row] / 2).softmax(0).tolist(), strict=True):
+            expected.update({(row, first, stop): chance for _, first, stop in spans_of(decoder.scheme, path)})
+    found = decoder.candidates(emissions, layout, 2, least)
+    places = zip(found.rows.tolist(), found.firsts.tolist(), found.stops.tolist(), strict=True)
+    chances = dict(zip(places, found.scores.logsumexp(1).exp().tolist(), strict=True))
+    assert chances == pytest.approx({place: chance for place, chance in expected.items() if chance >= least}, abs=1e-6)

@@ -239,7 +239,7 @@ def test_an_epoch_has_every_sentence_once_in_batches_of_similar_length():
 
 
 def test_three_epochs_have_each_extra_sentence_once():
-    batches = SentenceBatches(toy_corpus(30, 0), Schedule(batch_size=50), extra=10, parts=3)
+    batches = SentenceBatches(toy_corpus(30, 0), Schedule(batch_size=50), [(6, 1), (10, 3)])
     seen = Counter(n for epoch in range(3) for batch in batches(epoch, random.Random(0)) for n in batch)
     assert seen == dict.fromkeys(range(20), 3) | dict.fromkeys(range(20, 30), 1)
 
