@@ -1,9 +1,12 @@
-# The starter model: it tunes the encoder under a head that was first trained over the frozen one (--start-from).
+# The starter model. It goes on from an earlier model (--start-from), with text that models labelled (--pseudo-labelled).
 train:
-  frames: data/frames
   tuning: lora
-  lora_rank: 32
+  lora_rank: 48
   encoder_learning_rate: 5e-4
   learning_rate: 1e-3
-  extra_parts: 7
-  epochs: 7
+  fold_case: true
+  restyle: 0.2
+  pseudo_parts: 3
+  extra_parts: 6
+  epochs: 6
+  patience: 6
