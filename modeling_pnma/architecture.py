@@ -46,6 +46,7 @@ class Architecture:
     stack_layers: int = setting(4, "LSTM layers", least=1)
     stack_size: int = setting(128, "units of each LSTM", least=1)
     residual: bool = setting(True, "in the alternating stack, a skip and a layer norm around each connection layer")
+    other_frames: bool = setting(False, "in the alternating stack, show each frame the sentence's other frames")
     stack_dropout: float = setting(0.1, "dropout after each LSTM layer", most=0.95)
     recurrent_dropout: float = setting(0.0, "dropout between time steps", most=0.95)
     attention_hops: int = setting(0, "hops of self-attention over the stack's output; 0 for none")

@@ -87,5 +87,7 @@ def check_config(config: PnmaConfig) -> None:
         raise PnmaError(f"roles must be a list of names, not {config.roles!r}")
     if config.decoder == "greedy" and config.style == "spans":
         raise PnmaError("the greedy decoder needs roles on heads; use the crf decoder for spans")
+    if config.other_frames and (config.stack != "alternating" or config.stack_layers < 2):
+        raise PnmaError("other_frames needs the alternating stack, with at least two layers")
     if config.boundary_tags and config.decoder != "greedy":
         raise PnmaError("boundary tags need the greedy decoder")

@@ -29,6 +29,7 @@ from .predicates.vocabulary import Vocabulary
 from .records import Sentence
 from .roles.conditioning import CONDITIONINGS
 from .roles.head_words import HeadWordScorer, mark_head_words
+from .roles.other_frames import families_of, with_whole_families
 from .roles.scores import RoleScores
 from .roles.spans import Calibration, Spans
 from .roles.stacks import STACKS, MultiHopAttention
@@ -209,9 +210,12 @@ class PnmaNetwork(PreTrainedModel):
         owned = [(number, frame) for number, own in enumerate(frames) if len(own) <= MAX_PREDICATES for frame in own]
         lengths, budget = [len(sentence.words) for sentence in sentences], _PAIRS.get(words.device.type, _PAIRS["cpu"])
         prepared = self.conditioning.per_word(words)
-        for rows in similar_lengths([lengths[number] for number, _ in owned], *budget):
+        groups = similar_lengths([lengths[number] for number, _ in owned], *budget)
+        families = families_of([number for number, _ in owned], lengths)
+        for rows in with_whole_families(groups, families) if self.config.other_frames else groups:
             group = [owned[row] for row in rows]
-            layout = Layout.of(lengths, [(number, frame.predicate) for number, frame in group], words.device)
+            propositions = [(number, frame.predicate) for number, frame in group]
+            layout = Layout.of(lengths, propositions, words.device, [families[row] for row in rows])
             is_extra = [number >= len(sentences) - extra for number, _ in group]
             inputs = self.conditioning(prepared, layout, [frame.roleset for _, frame in group], is_extra)
             states = self.stack(inputs, layout)

@@ -5,6 +5,7 @@ train:
   encoder_learning_rate: 5e-4
   learning_rate: 1e-3
   fold_case: true
+  other_frames: true
   restyle: 0.2
   pseudo_parts: 3
   extra_parts: 6

@@ -21,19 +21,28 @@ class Layout:
     lengths: Tensor  # [propositions]
     predicates: Tensor  # [propositions] positions in the sentence
     cells: Tensor  # [real words] where the mask is true, in the flattened rows
+    families: Tensor  # [propositions] numbers from 0, equal for those that may see each other
 
     @classmethod
-    def of(cls, lengths: Sequence[int], propositions: Sequence[tuple[int, int]], device: torch.device) -> "Layout":
+    def of(
+        cls,
+        lengths: Sequence[int],
+        propositions: Sequence[tuple[int, int]],
+        device: torch.device,
+        families: Sequence[int] = (),
+    ) -> "Layout":
         """Lays out a batch.
 
-        `lengths` are the sentences'; a proposition is a sentence's number and a predicate's position.
+        `lengths` are the sentences'; a proposition is a sentence's number and a predicate's position. Without
+        `families`, each proposition is one of its own.
         """
         starts = [0, *accumulate(lengths)]
         start, length, predicate = torch.tensor([(starts[s], lengths[s], p) for s, p in propositions]).unbind(1)
         steps = torch.arange(int(length.max()))
         words = start[:, None] + steps.minimum(length[:, None] - 1)
         mask = steps < length[:, None]
-        parts = (words, mask, length, predicate, mask.flatten().nonzero()[:, 0])
+        family = torch.tensor(families).unique(return_inverse=True)[1] if families else torch.arange(len(length))
+        parts = (words, mask, length, predicate, mask.flatten().nonzero()[:, 0], family)
         return cls(*(part.to(device, non_blocking=True) for part in parts))
 
     @property

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from ..architecture import Architecture
 from ..embedding.layout import Layout, rounded_up
+from .other_frames import OtherFrames
 
 
 class Lstm(nn.Module):
@@ -72,9 +73,12 @@ class AlternatingLstm(nn.Module):
         connected = inputs if shape.residual else inputs[:-1]
         self.connections = nn.ModuleList(Connection(size, self.size, shape.residual) for size in connected)
         self.dropout = nn.Dropout(shape.stack_dropout)
+        self.other_frames = OtherFrames(self.size) if shape.other_frames else None
 
     def forward(self, inputs: Tensor, layout: Layout) -> Tensor:
-        for layer, connection in zip_longest(self.layers, self.connections):
+        for depth, (layer, connection) in enumerate(zip_longest(self.layers, self.connections)):
+            if self.other_frames is not None and depth == len(self.layers) // 2:
+                inputs = self.other_frames(inputs, layout.families)
             states = self.dropout(layer(inputs, layout))
             inputs = states if connection is None else connection(states, inputs)
         return inputs

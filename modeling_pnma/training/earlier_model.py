@@ -4,10 +4,14 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from .. import load
 from ..architecture import Architecture
+from ..configuration import check_config
 from ..errors import PnmaError
 from ..model import PnmaModel
+from ..roles.other_frames import OtherFrames
 from .recipe import TrainRecipe
 from .splits import Splits
 from .vocabularies import build_lexicon
@@ -21,6 +25,8 @@ _RECORDED_SHAPE = ("encoder", "encoder_depth", "elmo", "vectors")
 def load_earlier_model(source: str, settings: dict[str, Any]) -> tuple[PnmaModel, dict[str, Any]]:
     """The model, and the settings that give its shape. The run's own `settings` may not change that shape."""
     model = load(source, device="cpu", **{name: settings[name] for name in _CHANGEABLE if name in settings})
+    if settings.get("other_frames") and not model.config.other_frames:
+        _add_other_frames(model)
     recorded = model.record.get("train", {}).get("recipe", {})
     shape = {name: recorded[name] for name in _RECORDED_SHAPE if name in recorded}
     shape |= {field.name: getattr(model.config, field.name) for field in fields(Architecture)}
@@ -29,6 +35,14 @@ def load_earlier_model(source: str, settings: dict[str, Any]) -> tuple[PnmaModel
         if shape[name] not in (given, Path(given).name if isinstance(given, str) else given):
             raise PnmaError(f"--start-from {source}: its {name} is {shape[name]!r}, which training cannot change")
     return model, shape
+
+
+def _add_other_frames(model: PnmaModel) -> None:
+    """Gives the stack the layer that sees other frames, which changes no label until it has been trained."""
+    model.config.other_frames = True
+    check_config(model.config)
+    torch.manual_seed(0)  # the same start in every process, and for a run that resumes
+    model.stack.other_frames = OtherFrames(model.stack.size)
 
 
 def was_trained_on(model: PnmaModel, splits: Splits) -> bool:
