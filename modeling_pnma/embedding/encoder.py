@@ -15,6 +15,8 @@ from .pieces import PieceSplitter
 
 # From each layer's [pieces, size] to [pieces, outputs, size]. It must be affine, so that it commutes with pooling.
 LayerCombination = Callable[[list[Tensor]], Tensor]
+# After so many words the model is taken to be one that labels, and its exact weights leave memory.
+_WORDS_BEFORE_SPILLING = 4096
 
 
 def windows(count: int, width: int) -> Iterator[tuple[range, range]]:
@@ -65,6 +67,7 @@ class TransformerEncoder(nn.Module):
         self.transformer = _prepared(transformer)
         self.precision = precision
         self._copy: InferenceCopy | None = None
+        self._words_by_copy = 0
         self.size: int = transformer.config.hidden_size
         self.layer_count: int = transformer.config.num_hidden_layers + 1
         self.pieces = PieceSplitter(tokenizer, running_text)
@@ -82,7 +85,7 @@ class TransformerEncoder(nn.Module):
         transformer = self.transformer
         tensors = dict(itertools.chain(transformer.named_parameters(), transformer.named_buffers()))
         parts = (type(transformer), transformer.config, tensors, transformer.training)
-        return super().__getstate__() | {"_copy": None, "_modules": {}, "transformer": parts}
+        return super().__getstate__() | {"_copy": None, "_words_by_copy": 0, "_modules": {}, "transformer": parts}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         architecture, config, tensors, training = state.pop("transformer")
@@ -97,7 +100,7 @@ class TransformerEncoder(nn.Module):
         """[words of all sentences, layers, size], or with `combine` [words, its outputs, size]."""
         word_count = sum(map(len, sentences))
         sequences, owners, counts = self._windows(sentences, word_count)
-        network, device = self._network(), self.transformer.device
+        network, device = self._network(word_count), self.transformer.device
         # The last row collects the pieces that count for no word.
         row = combine([torch.zeros(0, self.size, device=device)] * self.layer_count).shape[1:]
         sums = torch.zeros(word_count + 1, *row, device=device)
@@ -108,12 +111,16 @@ class TransformerEncoder(nn.Module):
             sums.index_add_(0, owner.flatten(), combine([layer.flatten(0, 1) for layer in layers]).float())
         return sums[:word_count].div_(torch.tensor(counts).to(device, non_blocking=True)[:, None, None])
 
-    def _network(self) -> Any:
+    def _network(self, word_count: int) -> Any:
+        """The transformer or its copy, whichever is to read so many more words."""
         if self.precision is None or self.training or torch.is_grad_enabled():
             return self.transformer
         if self._copy is None or self._copy.source != InferenceCopy.source_of(self.transformer, self.precision):
             self._copy = None  # frees the old copy before the new one is made
             self._copy = InferenceCopy(self.transformer, self.precision)
+        earlier, self._words_by_copy = self._words_by_copy, self._words_by_copy + word_count
+        if earlier < _WORDS_BEFORE_SPILLING <= self._words_by_copy:
+            self._copy.spill_original(self.transformer, self.precision)
         return self._copy
 
     def _windows(

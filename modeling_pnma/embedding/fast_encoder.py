@@ -11,6 +11,7 @@ from ..configuration import Precision
 from ..errors import PnmaError
 from .int8 import Int8Linear, calibration_inputs, gains_from_int8, has_int8, int8_works
 from .onednn import has_bf16, linear_product
+from .spilling import spill
 
 # Below this width the casts cost more than the products save.
 _LEAST_WIDTH_TO_ROUND = 256
@@ -74,6 +75,11 @@ class InferenceCopy:
         """A value that changes when the original is moved, loaded into or trained."""
         tensors = original.parameters()
         return [precision, *((tensor.data_ptr(), tensor.is_inference() or tensor._version) for tensor in tensors)]
+
+    def spill_original(self, original: nn.Module, precision: Precision) -> None:
+        """Moves the original's linear weights, which this copy never reads, out of memory."""
+        spill({layer.weight: None for layer in original.modules() if type(layer) is nn.Linear})
+        self.source = self.source_of(original, precision)
 
     def __call__(self, **inputs: Any) -> Any:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == "bf16"):
