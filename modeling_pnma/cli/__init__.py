@@ -1,8 +1,6 @@
 """The `pnma` command. Each subcommand is a module with `add_arguments` and `run`, imported only when it is called."""
 
 import argparse
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,6 +8,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from ..errors import PnmaError
+from .process import take_over_process
 
 COMMANDS = {
     "label": "find the frames in text or in a corpus",
@@ -50,10 +49,7 @@ def one_line_errors(program: str) -> Iterator[None]:
 def main(argv: Sequence[str] | None = None) -> None:
     if argv is None:
         argv = sys.argv[1:]
-        # Torch and the other libraries make a million objects that live to the end. By default the garbage collector
-        # goes through them again and again while they load, and once more on exit.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+        take_over_process()
     parser = argparse.ArgumentParser(prog="pnma", description="Semantic role labelling: who did what to whom.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

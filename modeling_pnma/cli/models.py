@@ -11,6 +11,7 @@ from dataset_scripts import FORMATS, read_sentences, require_words
 
 from .. import load
 from ..records import Sentence
+from .process import lasting_objects
 
 if TYPE_CHECKING:
     from ..model import PnmaModel
@@ -67,5 +68,6 @@ def quiet_libraries() -> None:
 
 
 def load_model(source: str | None, device: str | None, precision: str | None = None) -> "PnmaModel":
-    quiet_libraries()
-    return load(source, device=device, **{"precision": precision} if precision else {})
+    with lasting_objects():
+        quiet_libraries()
+        return load(source, device=device, **{"precision": precision} if precision else {})

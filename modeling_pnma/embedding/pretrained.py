@@ -25,14 +25,19 @@ def pretrained_encoder(name: str, depth: float) -> tuple[Any, Tokenizer]:
     return fetch_encoder(name, config)
 
 
-def fetch_encoder(name: str, config: Any, **hub_options: Any) -> tuple[Any, Tokenizer]:
-    """Loads as many layers of a published encoder as `config` has. No code or kernel is fetched from the Hub."""
+def fetch_encoder(
+    name: str, config: Any, tokenizer: Tokenizer | None = None, **hub_options: Any
+) -> tuple[Any, Tokenizer]:
+    """Loads as many layers of a published encoder as `config` has, and its tokenizer unless that is given.
+
+    No code or kernel is fetched from the Hub.
+    """
     options = {"trust_remote_code": False, **hub_options}
     # Transformers would print a table of the layers that are left out.
     logger = logging.getLogger("transformers.modeling_utils")
     logger.addFilter(_is_no_load_report)
     try:
-        tokenizer = AutoTokenizer.from_pretrained(name, **options)
+        tokenizer = tokenizer or getattr(AutoTokenizer.from_pretrained(name, **options), "backend_tokenizer", None)
         transformer, report = AutoModel.from_pretrained(
             name, config=config, dtype=torch.float32, output_loading_info=True, use_kernels=False, **options
         )
@@ -42,9 +47,9 @@ def fetch_encoder(name: str, config: Any, **hub_options: Any) -> tuple[Any, Toke
         logger.removeFilter(_is_no_load_report)
     if missing := [key for key in report["missing_keys"] if not key.startswith("pooler.")]:
         raise PnmaError(f"the encoder {name} has no weights for {min(missing)}")
-    if not hasattr(tokenizer, "backend_tokenizer"):
+    if tokenizer is None:
         raise PnmaError(f"the encoder {name} has no fast tokenizer")
-    return transformer, tokenizer.backend_tokenizer
+    return transformer, tokenizer
 
 
 def encoder_digest(transformer: Any, tokenizer: Tokenizer) -> str:

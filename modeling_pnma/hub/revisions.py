@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from huggingface_hub import HfApi, constants, scan_cache_dir
+from huggingface_hub import HfApi, constants, scan_cache_dir, try_to_load_from_cache
 from huggingface_hub.errors import CacheNotFound, HTTPError
 from tokenizers import Tokenizer
 from transformers.utils import cached_file, extract_commit_hash
@@ -55,27 +55,46 @@ def published_encoder(config: PnmaConfig, **hub_options: Any) -> PublishedEncode
 
 
 def _encoder_at(config: PnmaConfig, revision: str | None, hub_options: dict[str, Any]) -> PublishedEncoder:
-    name = f"{config.encoder_name}"
-    fetched = fetch_encoder(name, copy.deepcopy(config.encoder_config), revision=revision, **hub_options)
-    if config.encoder_digest is None:
-        return PublishedEncoder(*fetched, revision, encoder_digest(*fetched))
-    if not (marker := _verified_marker(config, revision, hub_options)).exists():
-        if encoder_digest(*fetched) != config.encoder_digest:
-            raise PnmaError(f"the encoder {name} is not the one that this model was trained on (its SHA-256 differs)")
+    name, layers = f"{config.encoder_name}", copy.deepcopy(config.encoder_config)
+    folder = None if hub_options.get("force_download") else _local_folder(name, revision, hub_options)
+    if config.encoder_digest and folder and (tokenizer := _verified_tokenizer(config, folder)):
+        return PublishedEncoder(*fetch_encoder(str(folder), layers, tokenizer), revision, config.encoder_digest)
+    transformer, tokenizer = fetch_encoder(name, layers, revision=revision, **hub_options)
+    digest = encoder_digest(transformer, tokenizer)
+    if config.encoder_digest not in (None, digest):
+        raise PnmaError(f"the encoder {name} is not the one that this model was trained on (its SHA-256 differs)")
+    if config.encoder_digest and (folder := _local_folder(name, revision, hub_options)):
         with suppress(OSError):  # with a read-only cache, every load checks
-            marker.parent.mkdir(parents=True, exist_ok=True)
-            marker.touch()
-    return PublishedEncoder(*fetched, revision, config.encoder_digest)
+            (marker := _verified_marker(config, folder)).parent.mkdir(parents=True, exist_ok=True)
+            marker.write_text(tokenizer.to_str(), encoding="utf-8")
+    return PublishedEncoder(transformer, tokenizer, revision, digest)
 
 
-def _verified_marker(config: PnmaConfig, revision: str | None, hub_options: dict[str, Any]) -> Path:
-    """An empty file that says that the encoder's files had the config's digest. Writing to one changes its name."""
-    options = hub_options | {"revision": revision, "local_files_only": True, "force_download": False}
-    folder = Path(cached_file(config.encoder_name, CONFIG_FILE, **options)).parent.resolve()
+def _local_folder(name: str, revision: str | None, hub_options: dict[str, Any]) -> Path | None:
+    """Where an encoder's files lie, if they are on this machine. Finding out makes no request."""
+    if Path(name).is_dir():
+        return Path(name).resolve()
+    found = revision and try_to_load_from_cache(name, CONFIG_FILE, hub_options.get("cache_dir"), revision)
+    return Path(found).parent.resolve() if found and isinstance(found, str) else None
+
+
+def _verified_tokenizer(config: PnmaConfig, folder: Path) -> Tokenizer | None:
+    """The encoder's tokenizer, if an earlier load has checked these files against the config's digest."""
+    try:
+        return Tokenizer.from_file(str(_verified_marker(config, folder)))
+    except Exception:  # the library's type for a file that is missing or half written
+        return None
+
+
+def _verified_marker(config: PnmaConfig, folder: Path) -> Path:
+    """A file that says that the encoder's files had the config's digest. Writing to one of them changes its name.
+
+    It holds the tokenizer, which transformers takes three times as long to build as this file takes to read.
+    """
     stats = {path.name: path.stat() for path in sorted(folder.iterdir()) if path.is_file()}
     files = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats.items()]
     key = hashlib.sha256(repr((config.encoder_digest, folder, files)).encode()).hexdigest()
-    return Path(constants.HF_ASSETS_CACHE, "pnma", "verified", key)
+    return Path(constants.HF_ASSETS_CACHE, "pnma", "verified", f"{key}.json")
 
 
 def _candidate_revisions(name: str, recorded: str | None, hub_options: dict[str, Any]) -> Iterator[str | None]:

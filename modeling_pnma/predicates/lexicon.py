@@ -211,22 +211,27 @@ class Lexicon:
 
     def coverage(self, word: str, guessed: bool) -> float:
         """The probability that the word's right roleset is among its candidates, or is the guess if it has none."""
-        return self._coverages[None if guessed else _bucket(sum(self.counts.get(word, {}).values()))]
+        kind = None if guessed else _bucket(sum(self.counts.get(word, {}).values()))
+        if kind not in self._coverages:
+            self._coverages[kind] = self._coverage_of(kind)
+        return self._coverages[kind]
 
     @cached_property
     def _coverages(self) -> dict[int | None, float]:
-        """For each bucket of word counts, and for guesses: the coverage of training's predicates, each left out."""
-        right: Counter[int | None] = Counter()
-        tried: Counter[int | None] = Counter()
+        return {}
+
+    def _coverage_of(self, kind: int | None) -> float:
+        """For a bucket of word counts, or for guesses: the coverage of training's predicates, each left out."""
+        right = tried = 0
         for word, counts in self.counts.items():
-            others = sum(counts.values()) - 1
-            for own, count in counts.items():
-                known = self._known_rolesets(word, own) if count == 1 else {own: ""}
-                kind = _bucket(others) if known else None
-                right[kind] += count * (own in (known or [self.new_roleset(word)]))
-                tried[kind] += count
+            if kind in (None, _bucket(sum(counts.values()) - 1)):
+                for own, count in counts.items():
+                    known = self._known_rolesets(word, own) if count == 1 else {own: ""}
+                    if bool(known) != (kind is None):
+                        right += count * (own in (known or [self.new_roleset(word)]))
+                        tried += count
         # Without any evidence, a guess counts as even odds and a candidate as right.
-        return {kind: (right[kind] + (0.5 if kind is None else 1)) / (tried[kind] + 1) for kind in (None, *_BUCKETS)}
+        return (right + (0.5 if kind is None else 1)) / (tried + 1)
 
     # In training, `own` is the word's annotated roleset (None if it is no predicate). Its own occurrence is left
     # out of every count, so that training sees the counts as they will be for new text.

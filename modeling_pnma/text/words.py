@@ -118,7 +118,8 @@ def blank_pipeline(language: str) -> Any:
     except ImportError as error:
         raise PnmaError("splitting raw text needs spaCy: pip install spacy, or give words to label_words") from error
     try:
-        pipeline = spacy.blank(language)
+        rules = spacy.util.get_lang_class(language)
+        pipeline = (_with_english_additions(rules) if rules.lang == "en" else rules).from_config()
     except ImportError as error:
         cause = " ".join(str(error).split())
         raise PnmaError(
@@ -127,13 +128,19 @@ def blank_pipeline(language: str) -> Any:
     pipeline.add_pipe("sentencizer")
     # Word shapes and the like take most of spaCy's time on a new word.
     pipeline.vocab.lex_attr_getters = {}
-    if pipeline.lang == "en":
-        tokenizer, defaults = pipeline.tokenizer, pipeline.Defaults
-        tokenizer.prefix_search = spacy.util.compile_prefix_regex([*defaults.prefixes, *_PREFIXES]).search
-        tokenizer.suffix_search = spacy.util.compile_suffix_regex([*defaults.suffixes, *_SUFFIXES]).search
-        tokenizer.infix_finditer = spacy.util.compile_infix_regex([*defaults.infixes, *_INFIXES]).finditer
-        tokenizer.rules = _english_special_cases(tokenizer.rules)
     return pipeline
+
+
+def _with_english_additions(english: Any) -> Any:
+    """A subclass of spaCy's English. Changing a finished tokeniser would build it anew for each change."""
+    given = english.Defaults
+    changes = {
+        "prefixes": [*given.prefixes, *_PREFIXES],
+        "suffixes": [*given.suffixes, *_SUFFIXES],
+        "infixes": [*given.infixes, *_INFIXES],
+        "tokenizer_exceptions": _english_special_cases(given.tokenizer_exceptions),
+    }
+    return type("TreebankEnglish", (english,), {"Defaults": type("Defaults", (given,), changes)})
 
 
 def _english_special_cases(from_library: dict[str, Any]) -> dict[str, Any]:
