@@ -33,6 +33,8 @@ _STORED_AS = {
 _SPARE_NEIGHBOURS = 32
 # Of a frequent lemma's entries from training, only so many are searched. Those added later are all searched.
 _ENTRIES_OF_A_LEMMA = 512
+# Each query gathers the vectors of all those entries. On a CPU they should fit the cache.
+_QUERIES_AT_ONCE = {"cpu": 16, "cuda": 16384}
 UNLABELLED = -1
 
 
@@ -147,8 +149,11 @@ class Store(nn.Module):
         width = max(_ENTRIES_OF_A_LEMMA, count)
         entries = firsts[:, None] + torch.arange(width, device=firsts.device)
         entries = entries.where(entries < stops[:, None], MISSING)
-        vectors = nn.functional.embedding(entries.clamp(min=0), self.vectors).float()
-        similarities = (vectors @ queries[..., None])[..., 0]
+        step = _QUERIES_AT_ONCE.get(queries.device.type, _QUERIES_AT_ONCE["cpu"])
+        parts = zip(entries.clamp(min=0).split(step), queries[:, None].split(step), strict=True)
+        similarities = torch.cat([own @ nn.functional.embedding(at, self.vectors).float().mT for at, own in parts])[
+            :, 0
+        ]
         found = entries.gather(1, similarities.masked_fill(entries == MISSING, -torch.inf).topk(count).indices)
         # The few frequent lemmas with added entries have more to search, and each of them gets a product of its own.
         is_wider = (stops - firsts > width) & self.added[firsts.clamp(max=len(self) - 1)]
