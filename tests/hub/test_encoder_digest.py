@@ -3,6 +3,7 @@ from unittest.mock import Mock
 
 import pytest
 from corpus_files import FIXTURES
+from huggingface_hub import constants
 from safetensors.torch import load_file, save_file
 
 from modeling_pnma import PnmaError, load
@@ -21,3 +22,18 @@ def test_the_encoder_is_checked_once_and_again_when_a_file_changes(tmp_path, mon
     for _ in range(2):
         with pytest.raises(PnmaError, match="SHA-256 differs"):
             load(FIXTURES / "format1" / "packed", device="cpu")
+
+
+def test_a_half_written_marker_is_made_again(tmp_path, monkeypatch):
+    shutil.copytree(FIXTURES / "format1" / "encoder", tmp_path / "someone" / "encoder")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
+
+    def labelled():
+        return load(FIXTURES / "format1" / "packed", device="cpu").label_words([["Kim", "sold", "<pad>"]], [[1]])
+
+    expected = labelled()
+    (marker,) = (tmp_path / "assets").rglob("*.json")
+    assert labelled() == expected
+    marker.write_bytes((whole := marker.read_bytes())[:100])
+    assert labelled() == expected and marker.read_bytes() == whole
