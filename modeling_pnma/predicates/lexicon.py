@@ -241,6 +241,9 @@ class Lexicon:
 
         How often a word was no predicate is left out: corpora skip some nouns, and the finder would learn their gaps.
         """
+        return self._once(self._word_features, word, own)
+
+    def _word_features(self, word: str, own: str | None) -> list[str]:
         if not (known := self._known_rolesets(word, own)):
             return []
         hits = sum(self.counts.get(word, {}).values()) - bool(own)

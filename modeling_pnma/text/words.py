@@ -42,6 +42,8 @@ _STAND_INS = (
 )
 
 _RUN = re.compile(rf"\S{{1,{MAX_WORD_CHARACTERS}}}")
+# Most runs are a word, perhaps with a stop or comma. Only a special case would make spaCy split it otherwise.
+_PLAIN_RUN = re.compile(r"([A-Za-z]*[a-z])[.,]?")
 _MARK = re.compile(r"[\W_]")
 _PIECE = re.compile(r"\d+(?:[.,]\d+){1,4}|[^\W_]+(?:'[^\W_]+)?|.")
 _HYPHENATED_PREFIXES = "anti|bi|co|counter|cross|de|e|ex|inter|mid|mis|multi|neo|non|over|post|pre|pro|re|semi|sub|un"
@@ -81,6 +83,10 @@ def _words(run: str, language: str) -> tuple[Range, ...]:
 
 
 def _find_words(run: str, language: str) -> tuple[Range, ...]:
+    if language == "en" and (plain := _PLAIN_RUN.fullmatch(run)):
+        special, end = blank_pipeline(language).tokenizer.rules, plain.end(1)
+        if run not in special and plain[1] not in special:
+            return ((0, end), (end, end + 1)) if end < len(run) else ((0, end),)
     if BRACKET_ESCAPE.fullmatch(run):
         return ((0, len(run)),)
     if apart := [*BRACKET_ESCAPE.finditer(run), *_BEFORE_NOTE.finditer(run)]:

@@ -1,4 +1,5 @@
 import itertools
+import re
 import subprocess
 import sys
 import textwrap
@@ -123,6 +124,15 @@ def test_endless_text_is_cut_to_the_limits(unit):
 def test_a_long_sentence_is_cut_at_its_strongest_pause():
     first, second = split_text("go " * 200 + "now; " + "go " * 25 + "on, " + "go " * 75)
     assert (first.words[-2:], len(second.words)) == (["now", ";"], 102)
+
+
+def test_plain_words_are_split_as_spacy_would(monkeypatch):
+    special = {run.rstrip(".") for run in word_splitting.blank_pipeline("en").tokenizer.rules}
+    words = {form for word in ("sold", "McCoy", *special) for form in (word, word.lower(), f"x{word}")}
+    runs = [word + mark for word in sorted(filter(str.isalpha, words)) for mark in ("", ".", ",")]
+    found = [word_splitting._find_words(run, "en") for run in runs]
+    monkeypatch.setattr(word_splitting, "_PLAIN_RUN", re.compile("(?!)"))
+    assert found == [word_splitting._find_words(run, "en") for run in runs]
 
 
 def test_spacy_does_not_hoard_words(monkeypatch):
