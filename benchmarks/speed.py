@@ -7,7 +7,6 @@ import random
 import statistics
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,17 +16,15 @@ from unittest.mock import patch
 import spacy
 import torch
 from baselines import PassPerPredicate, PassPerSentence
-from python_time import python_seconds
 
 from dataset_scripts import read_sentences
 from dataset_scripts.scoring import score
-from modeling_pnma import PnmaModel, SemanticRolePipeline, Sentence, labelling, load, network
+from modeling_pnma import PnmaModel, SemanticRolePipeline, Sentence, load
 from modeling_pnma.cli import main as pnma
 from modeling_pnma.cli.models import quiet_libraries
 from modeling_pnma.configuration import Precision
 from modeling_pnma.embedding.fast_encoder import chosen_precision
 from modeling_pnma.embedding.onednn import has_bf16
-from modeling_pnma.embedding.passes import PASS_PIECES
 from modeling_pnma.embedding.pretrained import pretrained_encoder
 from modeling_pnma.memory import search
 from modeling_pnma.memory.store import Store
@@ -125,18 +122,6 @@ def floor_seconds(model: PnmaModel, sentences: list[Sentence]) -> tuple[float, f
     return operations / rate, rate / 1e9
 
 
-def print_python_time(model: PnmaModel, text: str) -> None:
-    """With a GPU's batch sizes and exact search, wherever it runs. The second time, the text's words are cached."""
-    print(f"\n{'outside torch, raw text to records':40}{'µs/predicate':>14}{'torch calls':>18}")
-    with ExitStack() as patches:
-        for budgets in (PASS_PIECES, labelling._WORDS, network._PAIRS, search.INDEXED_FROM):
-            patches.enter_context(patch.dict(budgets, cpu=budgets["cuda"]))
-        for name in ("new text", "the same text again"):
-            seconds, calls, result = python_seconds(partial(model.label, text))
-            found = sum(len(sentence.frames) for sentence in result)
-            print(f"{name:40}{1e6 * seconds / found:14.0f}{calls / found:18.1f}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
@@ -177,7 +162,6 @@ def main() -> None:
     print(f"\nlabel_words in {precision} is so many times as fast as:")
     for name in others:
         print(f"{name:40}{times[name] / times['label_words']:14.1f}")
-    print_python_time(model, text_of(random.Random(arguments.seed + 1).sample(corpus, len(sample))))
 
 
 if __name__ == "__main__":
