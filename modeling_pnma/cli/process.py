@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,6 +17,10 @@ def take_over_process() -> None:
     # goes through them again and again while they load, and once more on exit.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+    # By default an idle OpenMP thread spins for milliseconds. On a busy machine it thus keeps the core from the thread
+    # that it waits for. This is some tens of microseconds, which still bridges the steps of an LSTM.
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 
 @contextmanager
