@@ -39,7 +39,7 @@ from .text.limits import MAX_PREDICATES
 
 _MEMORIES: dict[str, type[ArgumentMemory | StateMemory]] = {"arguments": ArgumentMemory, "states": StateMemory}
 # Predicate-word pairs that go through the stack at once, and how many of them may be padding.
-_PAIRS = {"cpu": (4096, 400), "cuda": (131072, 131072)}
+_PAIRS = {"cpu": (2048, 300), "cuda": (131072, 131072)}
 
 
 @dataclass

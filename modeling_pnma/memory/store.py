@@ -151,9 +151,8 @@ class Store(nn.Module):
         entries = entries.where(entries < stops[:, None], MISSING)
         step = _QUERIES_AT_ONCE.get(queries.device.type, _QUERIES_AT_ONCE["cpu"])
         parts = zip(entries.clamp(min=0).split(step), queries[:, None].split(step), strict=True)
-        similarities = torch.cat([own @ nn.functional.embedding(at, self.vectors).float().mT for at, own in parts])[
-            :, 0
-        ]
+        products = [own @ nn.functional.embedding(at, self.vectors).float().mT for at, own in parts]
+        similarities = torch.cat(products)[:, 0]
         found = entries.gather(1, similarities.masked_fill(entries == MISSING, -torch.inf).topk(count).indices)
         # The few frequent lemmas with added entries have more to search, and each of them gets a product of its own.
         is_wider = (stops - firsts > width) & self.added[firsts.clamp(max=len(self) - 1)]
