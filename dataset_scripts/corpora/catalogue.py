@@ -45,19 +45,20 @@ CORPORA = {
     ),
 }
 
-# For each corpus, the names that its files have and what a model card calls it.
-_PUBLISHED_AS = {
-    "ewt": ("ewt-*.*conll*", "propbank-ewt"),
-    "up": ("*-up-*.conllu*", "universal-propositions"),
-    "frames": ("frames-examples.jsonl*", "propbank-frames"),
-}
+_MASC_CREDIT = (
+    "MASC: roles by the PropBank project, CC BY-SA 4.0; words from the Open American National Corpus (oanc/masc)"
+)
+# For each public corpus: the names that its files have, what a model card calls it, and its credit.
+_PUBLISHED_AS = [
+    ("ewt-*.*conll*", "propbank-ewt", CORPORA["ewt"].credit),
+    ("*-up-*.conllu*", "universal-propositions", CORPORA["up"].credit),
+    ("frames-examples.jsonl*", "propbank-frames", CORPORA["frames"].credit),
+    ("masc-*.gold_conll*", "propbank-masc", _MASC_CREDIT),
+]
 
 
 def credits_of(files: Iterable[str]) -> dict[str, str]:
-    """The credit of each corpus on offer that one of these file names belongs to."""
+    """The credit of each public corpus that one of these file names belongs to."""
     return {
-        dataset: CORPORA[name].credit
-        for file in files
-        for name, (pattern, dataset) in _PUBLISHED_AS.items()
-        if fnmatchcase(file, pattern)
+        dataset: credit for file in files for pattern, dataset, credit in _PUBLISHED_AS if fnmatchcase(file, pattern)
     }

@@ -11,6 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", required=True, help="a trained model or 'starter'; its recipe is the default --recipe")
     add_job_arguments(parser, "development data, which a new memory needs")
     add("--new-memory", action="store_true", help="replace the model's memory, instead of adding to it")
+    add("--test", nargs="+", default=[], metavar="FILE", help="a corpus to score a new memory on, for the model card")
     add_flags(parser, AdaptRecipe)
 
 

@@ -56,6 +56,13 @@ Training made its choices on the same data, so new text will score lower.
 {% for kind, score in scores.items() -%}
 | {{ kind }} | {{ "%.2f | %.2f | %.2f" | format(score.precision, score.recall, score.f1) }} |
 {% endfor %}
+{% if last.test -%}
+On {{ last.test.files | join(", ") }}, which it was not trained on, the F1 is \
+{{ "%(f1).2f (precision %(precision).2f, recall %(recall).2f)" % last.test.score }}.
+{% for credit in last.test.credits.values() -%}
+That corpus is {{ credit }}.
+{% endfor %}
+{% endif -%}
 {% if entries is none -%}
 The model has no memory.
 {% elif config.use_memory -%}

@@ -1,7 +1,7 @@
 """Learned vectors for named features, such as "seen 3" or "ARG0 agent"."""
 
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import torch
 from torch import Tensor, nn
@@ -22,7 +22,10 @@ class FeatureVectors(nn.Module):
 
     def forward(self, bags: list[list[str]]) -> Tensor:
         """[bags, size] the sum of each bag's vectors. A feature that has none is passed over."""
-        rows = [[self.rows[feature] for feature in bag if feature in self.rows] for bag in bags]
-        flat = torch.tensor([row for bag in rows for row in bag], dtype=torch.long, device=self.weight.device)
-        starts = torch.tensor([0, *accumulate(map(len, rows[:-1]))], device=self.weight.device)
-        return nn.functional.embedding_bag(flat, self.weight, starts, mode="sum")
+        # The lexicon gives the same list whenever it is asked the same, so few of them are distinct.
+        distinct = {id(bag): bag for bag in bags}
+        numbers = {key: number for number, key in enumerate(distinct)}
+        rows = [[self.rows[feature] for feature in bag if feature in self.rows] for bag in distinct.values()]
+        columns = ([*chain.from_iterable(rows)], [0, *accumulate(map(len, rows[:-1]))], [numbers[id(b)] for b in bags])
+        flat, starts, order = (torch.tensor(column, dtype=torch.long, device=self.weight.device) for column in columns)
+        return nn.functional.embedding(order, nn.functional.embedding_bag(flat, self.weight, starts, mode="sum"))

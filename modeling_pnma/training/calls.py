@@ -82,7 +82,9 @@ def _job(train: Annotated, dev: Annotated, output: Location | None, scratch: Pat
     given = {field.name: options.pop(field.name) for field in fields(Job) if field.name in options}
     given = {name: value for name, value in given.items() if value is not None}
     given |= {
-        name: _listed(given[name]) for name in ("extra", "pseudo_labelled", "dependencies", "log_with") if name in given
+        name: _listed(given[name])
+        for name in ("extra", "pseudo_labelled", "test", "dependencies", "log_with")
+        if name in given
     }
     given |= {name: Path(given[name]) for name in ("recipe", "cache") if name in given}
     given |= {"output": Path(output or scratch / "output"), "is_temporary": not output}

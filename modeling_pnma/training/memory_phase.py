@@ -4,20 +4,23 @@ from typing import Any
 
 import torch
 
+from dataset_scripts.corpora.catalogue import credits_of
 from dataset_scripts.scoring import Score
 
 from .. import load
 from ..errors import PnmaError, counted
+from ..labelling import check_requests
 from ..memory.texts import PublicTexts
 from ..model import PnmaModel
-from .evaluation import dev_score
+from ..records import Sentence
+from .evaluation import corpus_score, dev_score
 from .features import shared_features
 from .memory_entries import add_entries, keep_texts, public_corpora
 from .memory_kinds import MEMORY_KINDS
 from .processes import on_main, say
 from .recipe import AdaptRecipe, read_recipe
 from .run import Job, Run
-from .splits import Splits, argument_count
+from .splits import Splits, argument_count, file_names
 
 
 def run_memory_phase(job: Job, settings: dict[str, Any], source: str) -> None:
@@ -33,6 +36,8 @@ def run_memory_phase(job: Job, settings: dict[str, Any], source: str) -> None:
         if not job.dev:
             raise PnmaError("a new memory needs --dev, with sentences that the model was not trained on")
         recipe = AdaptRecipe(**({} if job.recipe else model.record.get("adapt_settings", {})) | given)
+    elif job.test:
+        raise PnmaError("--test is for a new memory; pnma evaluate scores any model")
     else:
         recipe = AdaptRecipe(**given | _memory_shape(model, given))
     splits = memory_splits(job, model)
@@ -85,6 +90,8 @@ def _add_to_memory(run: Run, recipe: AdaptRecipe) -> None:
 
 def _train_memory(run: Run, recipe: AdaptRecipe) -> None:
     model, sentences = run.model, run.splits.train + run.splits.extra
+    test = Splits.read(run.job.test, (), (), None, model.config).train if run.job.test else []
+    check_requests(model, test)
     dev_layers = shared_features(run, run.splits.dev)
     without = dev_score(run, dev_layers)
     torch.manual_seed(recipe.seed)
@@ -94,11 +101,19 @@ def _train_memory(run: Run, recipe: AdaptRecipe) -> None:
     record["entries"] = on_main(run.accelerator, lambda: len(model.memory or ()))
     say(run.accelerator, f"the memory has {counted(record['entries'], 'entry', 'entries')}")
     _choose_default(run, record)
+    if test:
+        record["test"] = _test_record(run, test)
     model.texts, model.public_texts = {}, PublicTexts()
     if recipe.store_text or run.job.public_text:
         keep_texts(model, sentences, run.job.public_text, run.job.credit)
     updates = [update for update in model.record.get("updates", []) if update["kind"] != "memory"]
     run.finish(model.record | {"adapt": record, "updates": updates})
+
+
+def _test_record(run: Run, sentences: list[Sentence]) -> dict[str, Any]:
+    files, result = file_names(run.job.test), corpus_score(run, sentences, None, run.model.config.use_memory)
+    say(run.accelerator, f"{result.name}: F1 {result.f1:.2f} on {', '.join(files)}")
+    return {"files": files, "credits": credits_of(files), "score": result.to_dict()}
 
 
 def _compare(run: Run, with_memory: Score, without: Score) -> dict[str, Any]:

@@ -35,6 +35,8 @@ class Job:
     recipe: Path | None = None
     extra: Data = ()
     pseudo_labelled: Data = ()
+    # Scored once a new memory is finished, for the model card. It decides nothing.
+    test: Data = ()
     # Files with the sentences' dependency trees, from which the first phase learns head words.
     dependencies: Sequence[str] = ()
     format: str | None = None

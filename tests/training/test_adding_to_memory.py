@@ -145,3 +145,14 @@ def test_labels_stay_after_a_few_sentences(either_memory):
         m.label_sentences(test, memory=True) for m in (load(either_memory), adapt(either_memory, novel(4)))
     )
     assert list(map(roles, before)) == list(map(roles, after))
+
+
+def test_the_card_has_the_score_on_a_test_corpus(base, adapted, toy_files, tmp_path, capsys):
+    test, output = write_corpus(tmp_path / "other.jsonl", toy_corpus(30, 9)), tmp_path / "model"
+    pnma("adapt", "--model", base, *toy_files["spans"], "--epochs", 1, "--test", test, "--output", output)
+    capsys.readouterr()
+    pnma("evaluate", test, "--model", output, "--json")
+    f1 = json.loads(capsys.readouterr().out)["f1"]
+    assert f"On other.jsonl, which it was not trained on, the F1 is {f1:.2f} (" in (output / "README.md").read_text()
+    with pytest.raises(SystemExit, match="--test is for a new memory"):
+        pnma("adapt", "--model", adapted, *toy_files["spans"], "--test", test, "--output", tmp_path / "added")
