@@ -1,4 +1,4 @@
-"""An epoch on a frozen encoder, beside a plain version with pytorch-crf: python benchmarks/training.py CORPUS"""
+"""An epoch on cached features, beside a plain version with pytorch-crf, and a LoRA epoch: training.py CORPUS"""
 
 import argparse
 import random
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 import torch
+from accelerate import Accelerator
 from speed import timed
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
@@ -15,7 +16,9 @@ from dataset_scripts import read_sentences
 from modeling_pnma import PnmaModel, Sentence, load
 from modeling_pnma.embedding.onednn import has_bf16
 from modeling_pnma.training.batches import SentenceBatches
-from modeling_pnma.training.recipe import Schedule
+from modeling_pnma.training.dropout import with_quick_dropout
+from modeling_pnma.training.lora import add_lora
+from modeling_pnma.training.recipe import Schedule, TrainRecipe
 
 
 class Plain(nn.Module):
@@ -70,15 +73,23 @@ def main() -> None:
             optimizer.zero_grad()
             loss.item()
 
-    def our_loss(batch: list[Sentence], layers: Tensor) -> Tensor:
+    def our_loss(batch: list[Sentence], layers: Tensor | None) -> Tensor:
         return model(batch, layers=layers, return_loss=True, decode=False).loss
 
-    plain = Plain(model).to(device)
-    for name, network, loss, bf16 in [("ours", model, our_loss, has_bf16(device)), ("plain", plain, plain, False)]:
+    def report(name: str, network: nn.Module, loss: Callable[..., Tensor], bf16: bool) -> None:
         optimizer = torch.optim.AdamW([p for p in network.train().parameters() if p.requires_grad], 1e-5, fused=True)
         train(loss, optimizer, bf16, 2)
         seconds, _ = timed(partial(train, loss, optimizer, bf16, len(batches)), 1)
         print(f"{name}: {seconds / len(batches) * len(steps):.0f} s for an epoch of {len(steps)} steps", flush=True)
+
+    plain, bf16 = Plain(model).to(device), has_bf16(device)
+    report("plain, fp32", plain, plain, False)
+    if bf16:
+        report("plain, bf16", plain, plain, True)
+    with with_quick_dropout(model):
+        report("ours", model, our_loss, bf16)
+        add_lora(encoder.transformer, TrainRecipe(lora_rank=32), Accelerator(mixed_precision="bf16" if bf16 else "no"))
+        report("ours with LoRA of rank 32", model, lambda batch, _: our_loss(batch, None), bf16)
 
 
 if __name__ == "__main__":
