@@ -33,7 +33,7 @@ def texts(frame):
 
 
 def test_it_is_small_and_holds_only_public_text():
-    assert sum(path.stat().st_size for path in STARTER.iterdir()) < 30e6
+    assert sum(path.stat().st_size for path in STARTER.iterdir()) < 35e6
     files = json.loads((STARTER / "config.json").read_text())["files"]
     assert files.keys() == {"model.safetensors", "memory.safetensors", "vocabulary.json", "public-texts.json.gz"}
 

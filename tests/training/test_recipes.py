@@ -43,6 +43,7 @@ def test_every_recipe_runs_both_phases(name, style, tmp_path, encoder, vectors):
     (tmp_path / "sell.xml").write_text('<frameset><roleset id="sell.01"/></frameset>')
     settings = [part for key, path in stand_ins.items() if key in train for part in (f"--{key}", path)]
     settings += [] if train.get("encoder") == "none" else ["--encoder", encoder]
+    settings += ["--restyle", 0]  # or the two epochs' losses would be on different sentences
     model, record = run_both_phases(tmp_path, style, "--recipe", RECIPES / name, "--stack-size", 16, *settings)
     assert record["train"]["history"][1]["loss"] < record["train"]["history"][0]["loss"]
     assert sections["adapt"].items() - {("epochs", 20)} <= record["adapt"]["recipe"].items()
