@@ -1,7 +1,5 @@
 """The development score, with the sentences shared among the processes."""
 
-from collections.abc import Sequence
-
 from dataset_scripts.scoring import Score, score
 
 from ..labelling import LayerSource, label_batch
@@ -15,13 +13,8 @@ ARGUMENTS_TO_CHOOSE = 2000
 
 def dev_score(run: Run, layers: LayerSource | None, use_memory: bool = False) -> Score:
     """The score with the annotated predicates, and without the lessons."""
-    return corpus_score(run, run.splits.dev, layers, use_memory)
-
-
-def corpus_score(run: Run, sentences: Sequence[Sentence], layers: LayerSource | None, use_memory: bool) -> Score:
-    """The same for any corpus."""
-    share = own_share(run.accelerator, len(sentences))
-    gold = [sentences[number] for number in share]
+    share = own_share(run.accelerator, len(run.splits.dev))
+    gold = [run.splits.dev[number] for number in share]
     own_layers = layers and (lambda numbers: layers([share[number] for number in numbers]))
     system = label_batch(run.model, [(s, s.predicates) for s in gold], use_memory=use_memory, layers=own_layers)
     return total_score(score(gold, [sentence for sentence in system if isinstance(sentence, Sentence)]))

@@ -5,15 +5,15 @@ from typing import Any
 import torch
 
 from dataset_scripts.corpora.catalogue import credits_of
-from dataset_scripts.scoring import Score
+from dataset_scripts.scoring import Score, score
 
 from .. import load
 from ..errors import PnmaError, counted
-from ..labelling import check_requests
+from ..labelling import check_requests, label_batch
 from ..memory.texts import PublicTexts
 from ..model import PnmaModel
 from ..records import Sentence
-from .evaluation import corpus_score, dev_score
+from .evaluation import dev_score
 from .features import shared_features
 from .memory_entries import add_entries, keep_texts, public_corpora
 from .memory_kinds import MEMORY_KINDS
@@ -102,7 +102,8 @@ def _train_memory(run: Run, recipe: AdaptRecipe) -> None:
     say(run.accelerator, f"the memory has {counted(record['entries'], 'entry', 'entries')}")
     _choose_default(run, record)
     if test:
-        record["test"] = _test_record(run, test)
+        # Only the main process has filled the store.
+        record["test"] = on_main(run.accelerator, lambda: _test_record(run, test))
     model.texts, model.public_texts = {}, PublicTexts()
     if recipe.store_text or run.job.public_text:
         keep_texts(model, sentences, run.job.public_text, run.job.credit)
@@ -111,7 +112,8 @@ def _train_memory(run: Run, recipe: AdaptRecipe) -> None:
 
 
 def _test_record(run: Run, sentences: list[Sentence]) -> dict[str, Any]:
-    files, result = file_names(run.job.test), corpus_score(run, sentences, None, run.model.config.use_memory)
+    system = label_batch(run.model, [(s, s.predicates) for s in sentences], use_memory=run.model.config.use_memory)
+    files, result = file_names(run.job.test), score(sentences, [s for s in system if isinstance(s, Sentence)])
     say(run.accelerator, f"{result.name}: F1 {result.f1:.2f} on {', '.join(files)}")
     return {"files": files, "credits": credits_of(files), "score": result.to_dict()}
 
