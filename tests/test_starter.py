@@ -84,3 +84,15 @@ def test_events_know_negation_in_an_argument_and_name_a_foreign_record(labeller)
         ["reach", "port", True],
         ["reach", "port", False],
     ]
+
+
+def test_capitals_and_title_case_get_the_frames_of_lower_case(labeller):
+    text = "army flies doctors to flooded villages"
+    found = [
+        [
+            (frame.roleset, [(a.role, a.words) for a in frame.arguments])
+            for frame in labeller.label(case(text))[0].frames
+        ]
+        for case in (str.lower, str.upper, str.title)
+    ]
+    assert found[0] == found[1] == found[2] and found[0][0][1][:2] == [("ARG0", (0, 1)), ("ARG1", (2, 3))]

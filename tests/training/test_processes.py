@@ -36,7 +36,7 @@ def command(request, toy_files, encoder):
         settings = [*SMALL, "--encoder", encoder]
     else:
         settings = ["--model", request.getfixturevalue("base"), "--neighbours", 8, "--batch-size", 150]
-        settings += ["--memory-kind", request.param]
+        settings += ["--memory-kind", request.param, "--test", toy_files["spans"][3]]
     return [
         ROOT / ("train.py" if request.param == "train" else "adapt.py"),
         *toy_files["spans"],
