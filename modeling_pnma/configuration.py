@@ -55,6 +55,8 @@ class PnmaConfig(PreTrainedConfig, Architecture):
     memory_kind: MemoryKind = "arguments"
     memory_fraction: float = 0.0
     use_memory: bool = False
+    # Whether a memory of arguments also votes on spans that continue another, as it did in format 1.
+    votes_on_continuations: bool = False
     # The SHA-256 of each of the checkpoint's data files.
     files: dict[str, str] = field(default_factory=dict)
 
@@ -64,6 +66,8 @@ class PnmaConfig(PreTrainedConfig, Architecture):
                 f"config.json has checkpoint format {self.format_version}, and this PNMA reads formats up to "
                 f"{FORMAT_VERSION}: upgrade PNMA, or load with AutoModel.from_pretrained(..., trust_remote_code=True)"
             )
+        if self.format_version == 1:
+            self.votes_on_continuations = True
         check_config(self)
         if isinstance(self.encoder_config, dict):
             self.encoder_config = AutoConfig.for_model(**self.encoder_config)

@@ -96,3 +96,12 @@ def test_capitals_and_title_case_get_the_frames_of_lower_case(labeller):
         for case in (str.lower, str.upper, str.title)
     ]
     assert found[0] == found[1] == found[2] and found[0][0][1][:2] == [("ARG0", (0, 1)), ("ARG1", (2, 3))]
+
+
+def test_the_memory_leaves_the_second_half_of_a_quotation_alone(labeller):
+    text = '"We will rebuild," the mayor said, "and we will do it soon."'
+    found = [
+        [a for frame in labeller.label(text, memory=memory)[0].frames for a in frame.arguments if a.role == "C-ARG1"]
+        for memory in (True, False)
+    ]
+    assert found[0] == found[1] and [argument.text for argument in found[0]] == ["and we will do it soon"]

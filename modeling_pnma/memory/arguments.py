@@ -81,6 +81,7 @@ class ArgumentMemory(TrainedMemory):
     def __init__(self, config: PnmaConfig, word_size: int, base: Tagger) -> None:
         super().__init__(_KEY_SIZE)
         self.scheme, self.half_count = base.scheme, -(-config.neighbours // 2)
+        self.votes_on_continuations = config.votes_on_continuations
         self.vectors = nn.Linear(3 * word_size, _HIDDEN_SIZE)
         self.distance = nn.Embedding(2 * _MAX_DISTANCE + 1, _HIDDEN_SIZE)
         self.length = nn.Embedding(_MAX_LENGTH + 1, _HIDDEN_SIZE)
@@ -103,8 +104,8 @@ class ArgumentMemory(TrainedMemory):
 
     def candidates(self, scores: RoleScores, base: Tagger, temperature: float, least: float) -> Spans:
         spans = super().candidates(scores, base, temperature, least)
-        spans = spans[self.revisable(spans)]
-        voted = self.log_probabilities(self._evidence_for(scores, spans), self.vote_weights)
+        chosen, voted = self.revisable(spans), spans.scores.float().clone()
+        voted[chosen] = self.log_probabilities(self._evidence_for(scores, spans[chosen]), self.vote_weights)
         voted[:, 0] = -torch.inf
         return replace(spans, tags=voted.argmax(1), scores=voted)
 
@@ -113,8 +114,13 @@ class ArgumentMemory(TrainedMemory):
         return self.evidence(self.votes(self.keys(inputs), lemmas), spans.scores)
 
     def revisable(self, spans: Spans) -> Tensor:
-        """[spans] which are arguments, and so not `V`."""
-        return torch.isin(spans.tags, spans.tags.new_tensor(sorted(self.scheme.openings)))
+        """[spans] which the neighbours vote on: arguments, but not `V`.
+
+        Nor continuations, because a key does not show whether an earlier span has the same role.
+        """
+        left = () if self.votes_on_continuations else "C-"
+        tags = [tag for tag in self.scheme.openings if not f"{self.scheme.roles[tag]}".startswith(left)]
+        return torch.isin(spans.tags, spans.tags.new_tensor(tags))
 
     def keys(self, inputs: Tensor) -> Tensor:
         """[spans, key size] the key of length 1 for each row of `argument_inputs`."""

@@ -96,6 +96,7 @@ def _train_memory(run: Run, recipe: AdaptRecipe) -> None:
     without = dev_score(run, dev_layers)
     torch.manual_seed(recipe.seed)
     model.config.memory_kind, model.config.neighbours = recipe.memory_kind, recipe.neighbours
+    model.config.votes_on_continuations = False
     phase = MEMORY_KINDS[recipe.memory_kind].phase(run, recipe, sentences, dev_layers)
     record = run.learn(phase) | _compare(run, phase.evaluate(), without)
     record["entries"] = on_main(run.accelerator, lambda: len(model.memory or ()))
