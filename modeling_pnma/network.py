@@ -161,7 +161,8 @@ class PnmaNetwork(PreTrainedModel):
 
         # 3. Score the roles of each predicate.
         kept = []
-        for scores in self._score_roles(for_roles, sentences, frames, extra):
+        unasked = [] if return_loss else self._unasked_frames(for_predicates, sentences, predicates, frames)
+        for scores in self._score_roles(for_roles, sentences, frames, unasked, extra):
             if loss is not None:
                 loss = loss + (role_loss or self._role_loss)(scores)
             # 4. Consult the memory and decode.
@@ -203,22 +204,60 @@ class PnmaNetwork(PreTrainedModel):
             return [[Frame(position, score=1.0) for position in given or ()] for given in predicates]
         return self.predicate_finder.frames(words, sentences, predicates, self.config.sense_temperature)
 
+    def _unasked_frames(
+        self,
+        words: Tensor,
+        sentences: Sequence[Sentence],
+        predicates: Sequence[Sequence[int] | None],
+        frames: list[list[Frame]],
+    ) -> list[tuple[int, Frame]]:
+        """The predicates that the model finds beside given ones, if its frames look at each other.
+
+        Without them, a frame would be worse when it is asked for alone.
+        """
+        if not self.config.other_frames or self.predicate_finder is None or all(given is None for given in predicates):
+            return []
+        detected = self.predicate_finder.detected(words, sentences)
+        others = [
+            [] if given is None else sorted(set(found).difference(frame.predicate for frame in own))
+            for found, given, own in zip(detected, predicates, frames, strict=True)
+        ]
+        unasked = self._find_predicates(words, sentences, others)
+        return [(number, frame) for number, own in enumerate(unasked) for frame in own]
+
     def _score_roles(
-        self, words: Tensor, sentences: Sequence[Sentence], frames: list[list[Frame]], extra: int
+        self,
+        words: Tensor,
+        sentences: Sequence[Sentence],
+        frames: list[list[Frame]],
+        unasked: list[tuple[int, Frame]],
+        extra: int,
     ) -> Iterator[RoleScores]:
-        """Scores the frames in groups of similar length, but not those of a sentence that has too many."""
+        """Scores the frames in groups of similar length, but not those of a sentence that has too many.
+
+        The `unasked` frames go through the stack with them, and get no scores.
+        """
         owned = [(number, frame) for number, own in enumerate(frames) if len(own) <= MAX_PREDICATES for frame in own]
+        hidden = {id(frame) for _, frame in unasked}
+        if unasked:
+            owned = sorted(owned + unasked, key=lambda pair: (pair[0], pair[1].predicate))
         lengths, budget = [len(sentence.words) for sentence in sentences], _PAIRS.get(words.device.type, _PAIRS["cpu"])
         prepared = self.conditioning.per_word(words)
         groups = similar_lengths([lengths[number] for number, _ in owned], *budget)
         families = families_of([number for number, _ in owned], lengths)
         for rows in with_whole_families(groups, families) if self.config.other_frames else groups:
             group = [owned[row] for row in rows]
+            if not (asked := [at for at, (_, frame) in enumerate(group) if id(frame) not in hidden]):
+                continue
             propositions = [(number, frame.predicate) for number, frame in group]
             layout = Layout.of(lengths, propositions, words.device, [families[row] for row in rows])
             is_extra = [number >= len(sentences) - extra for number, _ in group]
             inputs = self.conditioning(prepared, layout, [frame.roleset for _, frame in group], is_extra)
             states = self.stack(inputs, layout)
+            if len(asked) < len(group):
+                group = [group[at] for at in asked]
+                layout = Layout.of(lengths, [propositions[at] for at in asked], words.device)
+                inputs, states = (tensor[asked, : layout.mask.shape[1]] for tensor in (inputs, states))
             lemmas = [lemma_of(frame, sentences[number]) for number, frame in group]
             logits = self.tagger.classifier(states)
             yield RoleScores(group, lemmas, layout, words, inputs, states, logits, self.attend(states, layout))

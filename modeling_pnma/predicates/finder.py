@@ -101,6 +101,13 @@ class PredicateFinder(nn.Module):
             loss = loss + nn.functional.softplus(-signs * self._base_form_logits(states, places)).sum()
         return loss
 
+    def detected(self, words: Tensor, sentences: Sequence[Sentence]) -> list[list[int]]:
+        """The positions of each sentence's predicates."""
+        keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
+        logits = self._detection_logits(self(words, list(map(len, keys))), keys)
+        found = iter((logits.sigmoid() > _DETECTION_THRESHOLD).tolist())
+        return [[at for at in range(len(sentence)) if next(found)] for sentence in keys]
+
     def frames(
         self,
         words: Tensor,

@@ -37,6 +37,12 @@ def test_a_trained_model_can_gain_the_layer_and_its_scores_do_not_depend_on_the_
     assert list(map(roles, together)) == list(map(roles, apart))
     assert scores(together) == pytest.approx(scores(apart), abs=2e-4)
 
+    own = next(s for s in model.label_words([s.words for s in sentences]) if len(s.frames) > 1)
+    for frame in own.frames:
+        (alone,) = model.label_words([own.words], [[frame.predicate]])
+        assert alone.predicates == [frame.predicate]
+        assert scores([alone]) == pytest.approx([argument.score for argument in frame.arguments], abs=2e-4)
+
 
 def test_it_needs_the_alternating_stack(toy_files, tmp_path):
     with pytest.raises(SystemExit, match="needs the alternating stack"):
