@@ -68,9 +68,11 @@ def cases_of(lesson: Lesson, frame: TaughtFrame) -> Iterator[tuple[str, RuleCase
     # Edges move after roles have changed, so their cases have the taught roles.
     renamed = {old: old._replace(role=partners.get(old, old).role) for old in frame.model_arguments}
     moving = Proposition.of(lesson, frame, list(renamed.values()))
+    # A wrong sense explains a wrong role, however sure the model was, and the lesson on the sense mends that.
+    mistook_sense = frame.known_sense and frame.roleset != frame.model_roleset
     for old, beliefs in zip(frame.model_arguments, frame.beliefs, strict=True):
         if new := partners.get(old):
-            evidence = evidence_of("role", chances[new].role, beliefs.score)
+            evidence = _LEAST_EVIDENCE if mistook_sense else evidence_of("role", chances[new].role, beliefs.score)
             yield "role", RuleCase(said, old, old.role, new.role, evidence, beliefs, frame.arguments)
             for edge in ("first", "stop"):
                 was, now, for_new, against_old = (getattr(part, edge) for part in (old, new, chances[new], beliefs))
