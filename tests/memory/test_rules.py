@@ -143,6 +143,14 @@ def test_lessons_that_agree_with_the_model_speak_against_a_rule():
     assert not induce_rules([lesson(*pair(line)) for line in [changed, agreeing] * 2])
 
 
+def test_a_wrong_role_under_a_wrong_sense_renames_nothing():
+    taught = [lesson(*pair("[V: sell] [<ARG1|ARG2>: bread]")) for _ in range(4)]
+    assert induce_rules(taught).renames
+    for _, frame in taught:
+        frame.roleset, frame.model_roleset, frame.known_sense = "sell.02", "sell.01", True
+    assert not induce_rules(taught).renames
+
+
 def test_roles_can_swap_but_a_numbered_one_never_comes_twice():
     swap = "[<ARG0|ARG1>: Kim] [V: sold] [<ARG1|ARG0>: bread]"
     said, right = pair("[<ARG0|ARG1>: a clerk] [V: sells] [<ARG1|ARG0>: eggs]")
