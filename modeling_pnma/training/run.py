@@ -18,7 +18,7 @@ from ..model import PnmaModel
 from .cache import digest, weights_digest
 from .loop import Loop, Phase
 from .processes import on_main, say, start_accelerator
-from .recipe import Schedule
+from .recipe import Schedule, TrainRecipe
 from .splits import Data, Splits, file_names
 from .workspace import Workspace
 
@@ -70,7 +70,9 @@ class Run:
         for note in splits.notes:
             say(self.accelerator, note)
         if isinstance(encoder := self.model.embedder.encoder, TransformerEncoder):
-            encoder.precision = None  # the run's own applies
+            # Where nothing tunes the encoder, its fast copy spares casting all weights for every batch.
+            is_frozen = not isinstance(recipe, TrainRecipe) or recipe.tuning == "frozen"
+            encoder.precision = "bf16" if is_frozen and self.accelerator.mixed_precision == "bf16" else None
         check_requests(model, splits.train + splits.dev + splits.extra + splits.pseudo)
         self.model_digest = digest(weights_digest(self.model), asdict(self.model.vocabulary))
         self.model.to(self.accelerator.device)
