@@ -66,8 +66,6 @@ class PnmaConfig(PreTrainedConfig, Architecture):
                 f"config.json has checkpoint format {self.format_version}, and this PNMA reads formats up to "
                 f"{FORMAT_VERSION}: upgrade PNMA, or load with AutoModel.from_pretrained(..., trust_remote_code=True)"
             )
-        if self.format_version == 1:
-            self.votes_on_continuations = True
         check_config(self)
         if isinstance(self.encoder_config, dict):
             self.encoder_config = AutoConfig.for_model(**self.encoder_config)

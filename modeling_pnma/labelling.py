@@ -36,7 +36,7 @@ def check_request(model: PnmaNetwork, sentence: Sentence, predicates: Sequence[i
     count = len(sentence.words)
     if count > MAX_WORDS:
         raise PnmaError(f"{count:,} words, and a sentence may have {MAX_WORDS:,}")
-    if any(len(word) > MAX_WORD_CHARACTERS for word in sentence.words):
+    if max(map(len, sentence.words), default=0) > MAX_WORD_CHARACTERS:
         raise PnmaError(f"a word is longer than the {MAX_WORD_CHARACTERS:,} characters allowed")
     try:
         "".join(sentence.words).encode()
@@ -62,7 +62,7 @@ def check_requests(model: PnmaNetwork, sentences: Sequence[Sentence]) -> None:
                 raise PnmaError(f"the roles are on {sentence.style}, and the model labels {model.config.style}")
             check_request(model, sentence, sentence.predicates)
         except PnmaError as error:
-            _refuse(sentence.place(number), error, None)
+            refuse(sentence.place(number), error, None)
 
 
 def checked_records(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
@@ -112,15 +112,7 @@ def label_stream(
     budget = _LOOK_AHEAD * _WORDS.get(model.device.type, _WORDS["cpu"])
     chunks = fill_batches(enumerate(requests, start=1), lambda item: len(item[1][0].words) + 1, budget)
     for chunk in chunks:
-        accepted: dict[int, Request] = {}
-        for number, (sentence, predicates) in chunk:
-            if sentence.notice and predicates is None:
-                continue
-            try:
-                check_request(model, sentence, predicates)
-                accepted[number] = (sentence, predicates)
-            except PnmaError as error:
-                _refuse(sentence.place(number), error, on_refusal)
+        accepted = accepted_requests(model, chunk, on_refusal)
         labelled = label_batch(
             model, list(accepted.values()), use_memory=use_memory, use_lessons=use_lessons, on_pass=on_pass
         )
@@ -128,12 +120,29 @@ def label_stream(
         for number, (sentence, _) in chunk:
             result = results.get(number)
             if isinstance(result, PnmaError):
-                _refuse(sentence.place(number), result, on_refusal)
+                refuse(sentence.place(number), result, on_refusal)
                 result = None
             yield result or replace(sentence, frames=[], coverage="none")
 
 
-def _refuse(place: str, cause: PnmaError, on_refusal: OnRefusal | None) -> None:
+def accepted_requests(
+    model: PnmaNetwork, numbered: Iterable[tuple[int, Request]], on_refusal: OnRefusal | None
+) -> dict[int, Request]:
+    """The requests that the model is to label: all but the refused ones and text with a notice."""
+    accepted = {}
+    for number, (sentence, predicates) in numbered:
+        if sentence.notice and predicates is None:
+            continue
+        try:
+            check_request(model, sentence, predicates)
+            accepted[number] = (sentence, predicates)
+        except PnmaError as error:
+            refuse(sentence.place(number), error, on_refusal)
+    return accepted
+
+
+def refuse(place: str, cause: PnmaError, on_refusal: OnRefusal | None) -> None:
+    """Passes a refusal to `on_refusal`, or raises it."""
     error = PnmaError(f"{place}: {cause}")
     if on_refusal is None:
         raise error from None
@@ -169,10 +178,14 @@ def label_batch(
         frames.update(zip(numbers, output.frames, strict=True))
         if on_pass:
             on_pass(members, predicates, output)
-    return [_result(request, frames.get(number, []), model.config.style) for number, request in enumerate(requests)]
+    return [
+        labelled_sentence(request, frames.get(number, []), model.config.style)
+        for number, request in enumerate(requests)
+    ]
 
 
-def _result(request: Request, frames: list[Frame], style: Style) -> Sentence | PnmaError:
+def labelled_sentence(request: Request, frames: list[Frame], style: Style) -> Sentence | PnmaError:
+    """The request's sentence with these frames, or an error if they are too many."""
     if len(frames) > MAX_PREDICATES:
         return PnmaError(f"{len(frames):,} predicates were found, and a sentence may have {MAX_PREDICATES:,}")
     sentence, given = request

@@ -77,8 +77,7 @@ def run(arguments: argparse.Namespace) -> None:
     if tally.foreign:
         summary = f"{tally.foreign:,} of {counted(tally.foreign + tally.labelled, 'sentence')} got no frames"
         print(f"pnma: {summary} (not in the model's language); --any-language labels such text", file=sys.stderr)
-    if tally.refused:
-        raise PnmaError(f"{counted(tally.refused, 'record was', 'records were')} refused; the others are labelled")
+    tally.require_no_refusal()
 
 
 def _accept(files: InputsAndOutput, tally: Tally) -> None:
@@ -124,15 +123,11 @@ def _label(
     holds_empty_texts = output.format == "jsonl" or output.format not in ("conll", *OUTPUT_FORMATS)
     noticed: Origin | None = None
 
-    def report(error: PnmaError) -> None:
-        tally.refused += 1
-        print(f"pnma: {error}", file=sys.stderr)
-
     def given() -> Iterator[Sentence]:
         for record in records:
             if files.in_place:
                 _require_kept(arguments, files, record)
-            yield from (s for s in record.sentences(splitter, report) if s.words or holds_empty_texts)
+            yield from (s for s in record.sentences(splitter, tally.refuse) if s.words or holds_empty_texts)
             if isinstance(record.content, PnmaError) and output.format == "allennlp":
                 yield Sentence([], origin=record.origin)  # Its lines must stay in step with the input's.
 
@@ -147,9 +142,9 @@ def _label(
         return sentence
 
     sentences, originals = tee(given())
-    options = {"find_predicates": arguments.find_predicates, "memory": arguments.memory, "on_refusal": report}
+    options = {"find_predicates": arguments.find_predicates, "memory": arguments.memory, "on_refusal": tally.refuse}
     labelled = map(_keep_given_senses, model.label_sentences(sentences, **options), originals)
-    output.write(map(counted, labelled), stream, model, files.sources, report)
+    output.write(map(counted, labelled), stream, model, files.sources, tally.refuse)
     return tally
 
 

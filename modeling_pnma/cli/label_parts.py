@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import astuple, dataclass
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ..documents import Record
-from ..errors import PnmaError
+from ..errors import PnmaError, counted
 from ..output.drafts import kept_folder, remove_tree, reserved
 from ..output.files import open_output, replacing, require_replaceable
 
@@ -27,6 +28,16 @@ class Tally:
     labelled: int = 0
     refused: int = 0
     foreign: int = 0
+
+    def refuse(self, error: PnmaError) -> None:
+        """Reports and counts a refusal."""
+        self.refused += 1
+        print(f"pnma: {error}", file=sys.stderr)
+
+    def require_no_refusal(self) -> None:
+        """Makes a finished run end with an error status if it refused anything."""
+        if self.refused:
+            raise PnmaError(f"{counted(self.refused, 'record was', 'records were')} refused; the others are labelled")
 
 
 def launched_state() -> Any:

@@ -30,7 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..labelling import check_request
     from ..training.ensemble import check_ensemble, pseudo_labels
 
     if is_stream(arguments.output):
@@ -45,22 +44,11 @@ def run(arguments: argparse.Namespace) -> None:
         splitter = splitter_of(arguments, models[0])
 
         def label(records: Iterable[Record], stream: TextIO) -> Tally:
-            tally, accepted = Tally(), []
-
-            def report(error: PnmaError) -> None:
-                tally.refused += 1
-                print(f"pnma: {error}", file=sys.stderr)
-
-            for sentence in chain.from_iterable(record.sentences(splitter, report) for record in records):
-                tally.foreign += bool(sentence.notice)
-                try:
-                    check_request(models[0], sentence, None)
-                    accepted += [sentence] if sentence.words and not sentence.notice else []
-                except PnmaError as error:
-                    report(PnmaError(f"{sentence.place(1)}: {error}"))
-            labelled = pseudo_labels(models, accepted)
+            tally = Tally()
+            sentences = [sentence for record in records for sentence in record.sentences(splitter, tally.refuse)]
+            labelled = pseudo_labels(models, sentences, tally.refuse)
             write_sentences(labelled, "jsonl", stream)
-            return Tally(len(labelled), tally.refused + len(accepted) - len(labelled), tally.foreign)
+            return Tally(len(labelled), tally.refused, sum(bool(sentence.notice) for sentence in sentences))
 
         records = chain.from_iterable(read_records(s, splitter, arguments.field, arguments.format) for s in sources)
         shown, job = not state or state.is_main_process, repr([splitter, *(m.config.to_json_string() for m in models)])
@@ -73,5 +61,6 @@ def run(arguments: argparse.Namespace) -> None:
             state,
         )
     if shown:
-        left_out = f"{tally.foreign:,} in another language and {tally.refused:,} refused are left out"
-        print(f"pnma: {counted(tally.labelled, 'sentence')} labelled; {left_out}", file=sys.stderr)
+        left_out = f"; {tally.foreign:,} in another language left out" * bool(tally.foreign)
+        print(f"pnma: {counted(tally.labelled, 'sentence')} labelled{left_out}", file=sys.stderr)
+    tally.require_no_refusal()

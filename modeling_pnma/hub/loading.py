@@ -14,6 +14,7 @@ from ..errors import PnmaError
 from ..network import PnmaNetwork
 from ..predicates.vocabulary import VOCABULARY_FILE, Vocabulary
 from .checkpoint import CONFIG_FILE, HUB_OPTIONS, TOKENIZER_FILE, UNFINISHED_SAVE, Checkpoint
+from .migration import migrated_settings
 from .packing import Packing, unpack
 from .storage import read_parts, read_weights
 
@@ -92,6 +93,7 @@ def _config_for(checkpoint: Checkpoint, options: dict[str, Any]) -> PnmaConfig:
     except (ValueError, TypeError) as error:
         raise PnmaError(f"{checkpoint.source}: {CONFIG_FILE} cannot be used: {error}") from None
     vars(config).pop(UNFINISHED_SAVE, None)
+    config.update(migrated_settings(config.format_version))
     for name in options.keys() & {setting.name for setting in own_settings()}:
         setattr(config, name, options.pop(name))
     config.files = checkpoint.digests

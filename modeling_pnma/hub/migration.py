@@ -38,6 +38,11 @@ def is_format1_code(name: str, content: bytes) -> bool:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:8] == FORMAT1_CODE.get(name)
 
 
+def migrated_settings(format_version: int) -> dict[str, Any]:
+    """The settings that an earlier format lacks, where it needs another value than their default."""
+    return {"votes_on_continuations": True} if format_version == 1 else {}
+
+
 def migrated_weights(weights: dict[str, Tensor], format_version: int) -> dict[str, Tensor]:
     """The tensors under their current names."""
     if format_version == 1:

@@ -45,15 +45,15 @@ def run_base_phase(job: Job, settings: dict[str, Any]) -> None:
         splits, recipe = job.read(model.config), TrainRecipe(**settings | shape)
         choose_trained_parts(model, recipe)
         if not (splits.dev and was_trained_on(model, splits)):
-            if splits.pseudo or recipe.restyle:
-                raise PnmaError(
-                    "--pseudo-labelled and --restyle need the corpus that the model was trained on, and --dev"
-                )
+            if splits.pseudo or recipe.restyle or recipe.fold_case != model.embedder.folds_case:
+                flags = "--pseudo-labelled, --restyle and a change of --fold-case"
+                raise PnmaError(f"{flags} need the corpus that the model was trained on, and --dev")
             usual = FINE_TUNING_ON_FEW if len(splits.train) < FEW_SENTENCES else FINE_TUNING
             defaults: dict[str, Any] = {name: value for name, value in usual.items() if name not in settings}
             _start_fine_tuning(job, replace(recipe, **defaults), splits, model)
             return
         splits.notes.append(_leave_memory_behind(model))
+        model.config.fold_case = model.embedder.folds_case = recipe.fold_case
     elif job.dev:
         splits, recipe = job.read(), TrainRecipe(**settings)
         model = new_model(recipe, splits)

@@ -38,7 +38,7 @@ def train(
     `pnma train` with underscores, such as `epochs=3` or `recipe="mine.yaml"`. A model that is passed in stays as it is.
     """
     with _scratch_folder() as scratch:
-        job = _job(train, dev, output, scratch, options)
+        job = _job(train, dev, output, scratch, options, without=("test", "new_memory"))
         if start_from is not None:
             options["start_from"] = _checkpoint(start_from, scratch)
         run_base_phase(job, checked_settings(TrainRecipe, options))
@@ -58,7 +58,7 @@ def adapt(
     `output` and `options` are as for `train`, with the flags of `pnma adapt`.
     """
     with _scratch_folder() as scratch:
-        job = _job(train, dev, output, scratch, options)
+        job = _job(train, dev, output, scratch, options, without=("dependencies", "pseudo_labelled"))
         run_memory_phase(job, checked_settings(AdaptRecipe, options), _checkpoint(model, scratch))
         return load(job.output)
 
@@ -77,9 +77,17 @@ def _checkpoint(model: Location | PnmaModel, scratch: Path) -> str:
     return str(scratch / "model")
 
 
-def _job(train: Annotated, dev: Annotated, output: Location | None, scratch: Path, options: dict[str, Any]) -> Job:
-    """Takes the job's part out of `options`, which leaves the recipe's settings."""
-    given = {field.name: options.pop(field.name) for field in fields(Job) if field.name in options}
+def _job(
+    train: Annotated,
+    dev: Annotated,
+    output: Location | None,
+    scratch: Path,
+    options: dict[str, Any],
+    without: tuple[str, ...],
+) -> Job:
+    """Takes the job's part out of `options`, which leaves the recipe's settings. `without` names the other phase's."""
+    names = [field.name for field in fields(Job) if field.name in options and field.name not in without]
+    given = {name: options.pop(name) for name in names}
     given = {name: value for name, value in given.items() if value is not None}
     given |= {
         name: _listed(given[name])

@@ -16,8 +16,8 @@ from .recipe import TrainRecipe
 from .splits import Splits
 from .vocabularies import build_lexicon
 
-# No weight has a shape that depends on these: the dropout rates, and the folding of case.
-_CHANGEABLE = [field.name for field in fields(Architecture) if field.type is float] + ["fold_case"]
+# No weight has a shape that depends on these: the dropout rates.
+_CHANGEABLE = [field.name for field in fields(Architecture) if field.type is float]
 # These shape a model too, but only its record has them.
 _RECORDED_SHAPE = ("encoder", "encoder_depth", "elmo", "vectors")
 
@@ -30,6 +30,7 @@ def load_earlier_model(source: str, settings: dict[str, Any]) -> tuple[PnmaModel
     recorded = model.record.get("train", {}).get("recipe", {})
     shape = {name: recorded[name] for name in _RECORDED_SHAPE if name in recorded}
     shape |= {field.name: getattr(model.config, field.name) for field in fields(Architecture)}
+    shape["fold_case"] = settings.get("fold_case", model.config.fold_case)  # the caller applies it, or refuses it
     for name in sorted(shape.keys() & settings.keys()):
         given = settings[name]
         if shape[name] not in (given, Path(given).name if isinstance(given, str) else given):

@@ -8,11 +8,10 @@ import torch
 
 from ..errors import PnmaError
 from ..frames import VERB, Argument, Frame, likeliest_compatible
-from ..labelling import embedding_batches
+from ..labelling import OnRefusal, accepted_requests, embedding_batches, labelled_sentence, refuse
 from ..model import PnmaModel
 from ..records import Sentence
 from ..roles.scores import RoleScores
-from ..text.limits import MAX_PREDICATES
 
 # A span that a model finds less likely than this counts as impossible for that model.
 _LEAST_PROBABILITY = 0.02
@@ -29,13 +28,17 @@ def check_ensemble(models: Sequence[PnmaModel]) -> None:
 
 
 @torch.no_grad()
-def pseudo_labels(models: Sequence[PnmaModel], sentences: Sequence[Sentence]) -> list[Sentence]:
-    """Labels checked sentences: the first model finds predicates and senses, and all vote on the arguments.
+def pseudo_labels(
+    models: Sequence[PnmaModel], sentences: Sequence[Sentence], on_refusal: OnRefusal | None = None
+) -> list[Sentence]:
+    """Labels sentences: the first model finds predicates and senses, and all vote on the arguments.
 
-    A sense that is only a guess is left out, and so is a sentence with too many predicates. Lessons are not used.
+    A sense that is only a guess is left out, and so is a sentence that is refused or has a notice. Lessons are unused.
     """
     style, labelled = models[0].config.style, {}
-    for numbers in embedding_batches(sentences, range(len(sentences)), models[0].device):
+    accepted = accepted_requests(models[0], enumerate(((s, None) for s in sentences), start=1), on_refusal)
+    wanted = [number - 1 for number, (sentence, _) in accepted.items() if sentence.words]
+    for numbers in embedding_batches(sentences, wanted, models[0].device):
         members = [sentences[number] for number in numbers]
         first = models[0](members, decode=False)
         predicates = [[frame.predicate for frame in frames] for frames in first.frames]
@@ -45,9 +48,11 @@ def pseudo_labels(models: Sequence[PnmaModel], sentences: Sequence[Sentence]) ->
                 for proposition, argument, probability in _candidates(model, scores):
                     means[proposition][argument] += probability / len(models)
         for member, (number, frames) in enumerate(zip(numbers, first.frames, strict=True)):
-            if len(frames) <= MAX_PREDICATES:
-                voted = [_voted(frame, means[member, frame.predicate], models[0]) for frame in frames]
-                labelled[number] = sentences[number].with_frames(voted, style)
+            voted = [_voted(frame, means[member, frame.predicate], models[0]) for frame in frames]
+            if isinstance(result := labelled_sentence((sentences[number], None), voted, style), PnmaError):
+                refuse(sentences[number].place(number + 1), result, on_refusal)
+            else:
+                labelled[number] = result
     return [labelled[number] for number in sorted(labelled)]
 
 

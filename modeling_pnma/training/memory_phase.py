@@ -5,15 +5,15 @@ from typing import Any
 import torch
 
 from dataset_scripts.corpora.catalogue import credits_of
-from dataset_scripts.scoring import Score, score
+from dataset_scripts.scoring import Score
 
 from .. import load
 from ..errors import PnmaError, counted
-from ..labelling import check_requests, label_batch
+from ..labelling import check_requests
 from ..memory.texts import PublicTexts
 from ..model import PnmaModel
 from ..records import Sentence
-from .evaluation import dev_score
+from .evaluation import corpus_score, dev_score
 from .features import shared_features
 from .memory_entries import add_entries, keep_texts, public_corpora
 from .memory_kinds import MEMORY_KINDS
@@ -113,8 +113,7 @@ def _train_memory(run: Run, recipe: AdaptRecipe) -> None:
 
 
 def _test_record(run: Run, sentences: list[Sentence]) -> dict[str, Any]:
-    system = label_batch(run.model, [(s, s.predicates) for s in sentences], use_memory=run.model.config.use_memory)
-    files, result = file_names(run.job.test), score(sentences, [s for s in system if isinstance(s, Sentence)])
+    files, result = file_names(run.job.test), corpus_score(run.model, sentences, None, run.model.config.use_memory)
     say(run.accelerator, f"{result.name}: F1 {result.f1:.2f} on {', '.join(files)}")
     return {"files": files, "credits": credits_of(files), "score": result.to_dict()}
 

@@ -6,9 +6,10 @@ from toy import SMALL, pnma, roles, toy_corpus
 
 from dataset_scripts import read_sentences
 from dataset_scripts.scoring import score
-from modeling_pnma import Argument, Sentence, load
+from modeling_pnma import Argument, PnmaError, Sentence, load
 from modeling_pnma.frames import likeliest_compatible
-from modeling_pnma.training import ensemble
+from modeling_pnma.text.limits import MAX_WORDS
+from modeling_pnma.training import adapt, ensemble, train
 
 
 def test_the_likeliest_arguments_that_fit_together():
@@ -60,6 +61,29 @@ def test_a_model_learns_from_text_that_others_labelled(adapted, with_states, toy
     assert list(map(roles, model.label_sentences(upper))) == list(map(roles, model.label_sentences(lower)))
 
 
-def test_fine_tuning_refuses_what_it_would_ignore(base, toy_files, tmp_path):
+def test_a_refused_sentence_is_named_and_the_others_are_written(base, tmp_path, capsys):
+    records = [toy_corpus(1, 5)[0].words, ["word"] * (MAX_WORDS + 1), toy_corpus(1, 6)[0].words]
+    (given := tmp_path / "given.jsonl").write_text("".join(json.dumps({"words": words}) + "\n" for words in records))
+    with pytest.raises(SystemExit, match="1 record was refused"):
+        pnma("pseudo-label", given, "--models", base, "--output", tmp_path / "labelled.jsonl")
+    assert "given.jsonl:2: " in capsys.readouterr().err
+    assert [sentence.words for sentence in read_sentences(tmp_path / "labelled.jsonl")] == records[::2]
+
+
+@pytest.mark.parametrize("flags", [["--restyle", 0.2], ["--fold-case"]])
+def test_fine_tuning_refuses_what_needs_the_first_corpus(base, toy_files, tmp_path, flags):
     with pytest.raises(SystemExit, match="need the corpus that the model was trained on"):
-        pnma("train", "--start-from", base, "--train", toy_files["spans"][3], "--restyle", 0.2, "--output", tmp_path)
+        pnma("train", "--start-from", base, "--train", toy_files["spans"][3], *flags, "--output", tmp_path)
+
+
+def test_training_that_goes_on_can_begin_to_fold_case(base, toy_files, tmp_path):
+    pnma("train", "--start-from", base, *toy_files["spans"], "--fold-case", "--epochs", 1, "--output", tmp_path)
+    assert load(tmp_path).embedder.encoder_words(Sentence(["BIG", "NEWS"])) == ["big", "news"]
+
+
+def test_python_refuses_the_other_phases_options(base, toy_files):
+    corpus = toy_files["spans"][1]
+    with pytest.raises(PnmaError, match="train has no setting 'test'"):
+        train(corpus, corpus, test=corpus)
+    with pytest.raises(PnmaError, match="adapt has no setting 'dependencies'"):
+        adapt(base, corpus, corpus, dependencies=corpus)
