@@ -151,17 +151,17 @@ class PnmaNetwork(PreTrainedModel):
 
         # 2. Find the predicates and their senses.
         loss = None
+        unasked: list[tuple[int, Frame]] = []
         if return_loss:
             frames, loss = self._annotated_predicates(for_predicates, sentences, extra, pseudo)
         else:
-            frames = self._find_predicates(for_predicates, sentences, predicates)
+            frames, unasked = self._find_predicates(for_predicates, sentences, predicates)
         if use_lessons:
             words = BatchWords(sentences, for_roles, for_predicates, self.predicate_finder)
             frames = lessons.corrected_predicates(sentences, predicates, frames, words, lexicon)
 
         # 3. Score the roles of each predicate.
         kept = []
-        unasked = [] if return_loss else self._unasked_frames(for_predicates, sentences, predicates, frames)
         for scores in self._score_roles(for_roles, sentences, frames, unasked, extra):
             if loss is not None:
                 loss = loss + (role_loss or self._role_loss)(scores)
@@ -198,32 +198,17 @@ class PnmaNetwork(PreTrainedModel):
 
     def _find_predicates(
         self, words: Tensor, sentences: Sequence[Sentence], predicates: Sequence[Sequence[int] | None]
-    ) -> list[list[Frame]]:
-        """Each sentence's frames, as yet without arguments."""
-        if self.predicate_finder is None:
-            return [[Frame(position, score=1.0) for position in given or ()] for given in predicates]
-        return self.predicate_finder.frames(words, sentences, predicates, self.config.sense_temperature)
+    ) -> tuple[list[list[Frame]], list[tuple[int, Frame]]]:
+        """Each sentence's frames, as yet without arguments, and the unasked ones with their sentences' numbers.
 
-    def _unasked_frames(
-        self,
-        words: Tensor,
-        sentences: Sequence[Sentence],
-        predicates: Sequence[Sequence[int] | None],
-        frames: list[list[Frame]],
-    ) -> list[tuple[int, Frame]]:
-        """The predicates that the model finds beside given ones, if its frames look at each other.
-
-        Without them, a frame would be worse when it is asked for alone.
+        Those are found beside given predicates if frames look at each other, or a frame would be worse alone.
         """
-        if not self.config.other_frames or self.predicate_finder is None or all(given is None for given in predicates):
-            return []
-        detected = self.predicate_finder.detected(words, sentences)
-        others = [
-            [] if given is None else sorted(set(found).difference(frame.predicate for frame in own))
-            for found, given, own in zip(detected, predicates, frames, strict=True)
-        ]
-        unasked = self._find_predicates(words, sentences, others)
-        return [(number, frame) for number, own in enumerate(unasked) for frame in own]
+        if self.predicate_finder is None:
+            return [[Frame(position, score=1.0) for position in given or ()] for given in predicates], []
+        temperature, beside_given = self.config.sense_temperature, self.config.other_frames
+        found = self.predicate_finder.frames(words, sentences, predicates, temperature, beside_given=beside_given)
+        asked = [own if given is None else own[: len(given)] for own, given in zip(found, predicates, strict=True)]
+        return asked, [(number, frame) for number, own in enumerate(found) for frame in own[len(asked[number]) :]]
 
     def _score_roles(
         self,
@@ -244,14 +229,14 @@ class PnmaNetwork(PreTrainedModel):
         lengths, budget = [len(sentence.words) for sentence in sentences], _PAIRS.get(words.device.type, _PAIRS["cpu"])
         prepared = self.conditioning.per_word(words)
         groups = similar_lengths([lengths[number] for number, _ in owned], *budget)
-        families = families_of([number for number, _ in owned], lengths)
-        for rows in with_whole_families(groups, families) if self.config.other_frames else groups:
+        families = families_of([number for number, _ in owned], lengths) if self.config.other_frames else []
+        for rows in with_whole_families(groups, families) if families else groups:
             group = [owned[row] for row in rows]
             if not (asked := [at for at, (_, frame) in enumerate(group) if id(frame) not in hidden]):
                 continue
             propositions = [(number, frame.predicate) for number, frame in group]
-            layout = Layout.of(lengths, propositions, words.device, [families[row] for row in rows])
-            is_extra = [number >= len(sentences) - extra for number, _ in group]
+            layout = Layout.of(lengths, propositions, words.device, [families[row] for row in rows] if families else ())
+            is_extra = [number >= len(sentences) - extra for number, _ in group] if extra else ()
             inputs = self.conditioning(prepared, layout, [frame.roleset for _, frame in group], is_extra)
             states = self.stack(inputs, layout)
             if len(asked) < len(group):

@@ -21,7 +21,7 @@ def table_keys(table: str, sentence: Sentence) -> list[str]:
     column = {"lemma": sentence.lemmas, "pos": sentence.pos}.get(table, sentence.words)
     if column is None:
         raise PnmaError(f"this model has a {table} embedding, so it needs a CoNLL file with that column")
-    return column if table == "pos" else [plain_word(word) for word in column]
+    return column if table == "pos" else list(map(plain_word, column))
 
 
 class LookupTable(nn.Module):

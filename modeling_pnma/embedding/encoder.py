@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from ..configuration import Precision
 from .fast_encoder import InferenceCopy
+from .layout import long_tensor
 from .passes import enable_packing, plan_passes
 from .pieces import PieceSplitter
 
@@ -109,7 +110,7 @@ class TransformerEncoder(nn.Module):
             layers = network(input_ids=ids, output_hidden_states=True, **batch.inputs(self.transformer)).hidden_states
             owner = batch.arranged([owners[n] for n in group], word_count)
             sums.index_add_(0, owner.flatten(), combine([layer.flatten(0, 1) for layer in layers]).float())
-        return sums[:word_count].div_(torch.tensor(counts).to(device, non_blocking=True)[:, None, None])
+        return sums[:word_count].div_(long_tensor(counts, device)[:, None, None])
 
     def _network(self, word_count: int) -> Any:
         """The transformer or its copy, whichever is to read so many more words."""

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -36,12 +37,12 @@ class Layout:
         `lengths` are the sentences'; a proposition is a sentence's number and a predicate's position. Without
         `families`, each proposition is one of its own.
         """
-        starts = [0, *accumulate(lengths)]
-        start, length, predicate = torch.tensor([(starts[s], lengths[s], p) for s, p in propositions]).unbind(1)
+        sentence, predicate = long_tensor(chain.from_iterable(propositions)).view(-1, 2).T.contiguous()
+        start, length = long_tensor(accumulate(lengths, initial=0))[sentence], long_tensor(lengths)[sentence]
         steps = torch.arange(int(length.max()))
         words = start[:, None] + steps.minimum(length[:, None] - 1)
         mask = steps < length[:, None]
-        family = torch.tensor(families).unique(return_inverse=True)[1] if families else torch.arange(len(length))
+        family = long_tensor(families).unique(return_inverse=True)[1] if families else torch.arange(len(length))
         parts = (words, mask, length, predicate, mask.flatten().nonzero()[:, 0], family)
         return cls(*(part.to(device, non_blocking=True) for part in parts))
 
@@ -70,6 +71,11 @@ class Layout:
         order = torch.where(self.mask, self.lengths[:, None] - 1 - steps, steps)
         order = order + width * torch.arange(count, device=padded.device)[:, None]
         return padded.flatten(0, 1).index_select(0, order.flatten()).view_as(padded)
+
+
+def long_tensor(numbers: Iterable[int], device: torch.device | str = "cpu") -> Tensor:
+    """A vector of whole numbers. NumPy reads them from Python several times as fast as `torch.tensor` does."""
+    return torch.from_numpy(np.fromiter(numbers, np.int64)).to(device, non_blocking=True)
 
 
 def rounded_up(size: int, bits: int) -> int:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from ..configuration import PnmaConfig
-from ..embedding.layout import Layout
+from ..embedding.layout import Layout, long_tensor
 from ..frames import OUTSIDE, Frame
 from ..roles.scores import RoleScores
 from ..roles.spans import Spans, range_sums
@@ -55,7 +55,7 @@ def argument_inputs(words: Tensor, layout: Layout, rows: Tensor, firsts: Tensor,
 
 def argument_queries(scores: RoleScores, rows: Tensor, firsts: Tensor, stops: Tensor) -> tuple[Tensor, Tensor]:
     """What the memory is asked about these spans: the inputs of their keys, and their predicates' lemma digests."""
-    lemmas = rows.new_tensor([lemma_digest(lemma) for lemma in scores.lemmas])
+    lemmas = long_tensor(map(lemma_digest, scores.lemmas), rows.device)
     return argument_inputs(scores.words, scores.layout, rows, firsts, stops), lemmas[rows]
 
 

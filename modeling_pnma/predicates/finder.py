@@ -1,13 +1,14 @@
 """Finding predicates and choosing their rolesets, on the same encoder pass as the roles."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from operator import attrgetter
 
 import torch
 from torch import Tensor, nn
 
 from ..architecture import Architecture
-from ..embedding.layout import Layout
+from ..embedding.layout import Layout, long_tensor
 from ..frames import Frame
 from ..records import Sentence
 from ..roles.features import FeatureVectors
@@ -68,8 +69,8 @@ class PredicateFinder(nn.Module):
         The lexicon has not counted the last `extra` sentences, nor the `pseudo` ones before them.
         """
         main, extra_from = len(sentences) - extra - pseudo, len(sentences) - extra
-        keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
-        states = self(words, [len(sentence) for sentence in keys])
+        keys = [list(map(lexicon_key, sentence.words)) for sentence in sentences]
+        states = self(words, list(map(len, keys)))
         senses = [{frame.predicate: sense_of(frame, sentence) for frame in sentence.frames} for sentence in sentences]
         own = [found.get(at) for found, sentence in zip(senses, keys, strict=True) for at in range(len(sentence))]
         # Where only some predicates are annotated, the other words are no evidence against.
@@ -77,7 +78,8 @@ class PredicateFinder(nn.Module):
         targets = torch.tensor([(bool(sense), bool(sense) or full) for sense, full in zip(own, judged, strict=True)])
         is_predicate, weight = targets.to(states.device, torch.float).unbind(1)
         counted = sum(map(len, keys[:main]))
-        logits = self._detection_logits(states, keys, own[:counted] + [None] * (len(own) - counted))
+        left_out = own[:counted] + [None] * (len(own) - counted)
+        logits = self._detection_logits(states, list(map(self.lexicon.word_features, chain(*keys), left_out)))
         weight[counted:] *= _EXTRA_WEIGHT
         loss = nn.functional.binary_cross_entropy_with_logits(logits, is_predicate, weight, reduction="sum")
 
@@ -101,13 +103,6 @@ class PredicateFinder(nn.Module):
             loss = loss + nn.functional.softplus(-signs * self._base_form_logits(states, places)).sum()
         return loss
 
-    def detected(self, words: Tensor, sentences: Sequence[Sentence]) -> list[list[int]]:
-        """The positions of each sentence's predicates."""
-        keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
-        logits = self._detection_logits(self(words, list(map(len, keys))), keys)
-        found = iter((logits.sigmoid() > _DETECTION_THRESHOLD).tolist())
-        return [[at for at in range(len(sentence)) if next(found)] for sentence in keys]
-
     def frames(
         self,
         words: Tensor,
@@ -115,77 +110,99 @@ class PredicateFinder(nn.Module):
         predicates: Sequence[Sequence[int] | None],
         temperature: float = 1.0,
         threshold: float = _DETECTION_THRESHOLD,
+        beside_given: bool = False,
     ) -> list[list[Frame]]:
-        """Makes frames with senses but no arguments. Where a sentence's predicates are None, they are found."""
-        keys = [[lexicon_key(word) for word in sentence.words] for sentence in sentences]
-        states = self(words, [len(sentence) for sentence in keys])
-        chances = self._detection_logits(states, keys).sigmoid().tolist() if None in predicates else []
-        found: list[list[Frame]] = []
-        undecided, rows, choices = [], [], []
-        for start, sentence, given in zip(accumulate(map(len, keys), initial=0), keys, predicates, strict=False):
-            if given is None:
-                here = chances[start : start + len(sentence)]
-                found.append(
-                    [Frame(at, score=round(chance, 4)) for at, chance in enumerate(here) if chance > threshold]
-                )
-            else:
-                found.append([Frame(at, score=1.0) for at in given])
-            for frame in found[-1]:
-                word, candidates = sentence[frame.predicate], self.lexicon.candidates(sentence, frame.predicate)
-                choices.append(candidates or {self.lexicon.new_roleset(word): Evidence([])})
+        """Makes frames with senses but no arguments. Where a sentence's predicates are None, they are found.
+
+        With `beside_given`, a sentence's given predicates are followed by any others that are found.
+        """
+        keys = [list(map(lexicon_key, sentence.words)) for sentence in sentences]
+        states = self(words, list(map(len, keys)))
+        found = [[Frame(at, score=1.0) for at in given or ()] for given in predicates]
+        if beside_given or None in predicates:
+            for number, at, chance in self._detected(states, keys, threshold):
+                if (given := predicates[number]) is None or (beside_given and at not in given):
+                    found[number].append(Frame(at, score=chance))
+        if any(found):
+            self._choose_senses(found, states, keys, temperature)
+        return found
+
+    def _detected(self, states: Tensor, keys: list[list[str]], threshold: float) -> Iterator[tuple[int, int, float]]:
+        """Each predicate's sentence, its position and its probability."""
+        words = list(chain.from_iterable(keys))
+        features = {word: self.lexicon.word_features(word) for word in set(words)}
+        chances = self._detection_logits(states, list(map(features.__getitem__, words))).sigmoid().cpu().double()
+        rows, starts = (chances > threshold).nonzero()[:, 0], long_tensor(accumulate(map(len, keys), initial=0))
+        numbers = torch.searchsorted(starts, rows, right=True) - 1
+        columns = (numbers, rows - starts[numbers], chances[rows].round(decimals=4))
+        return zip(*(column.tolist() for column in columns), strict=True)
+
+    def _choose_senses(
+        self, found: list[list[Frame]], states: Tensor, keys: list[list[str]], temperature: float
+    ) -> None:
+        """Fills in the lemma and roleset of each sentence's frames."""
+        lexicon, undecided, rows, choices = self.lexicon, [], [], []
+        for start, sentence, frames in zip(accumulate(map(len, keys), initial=0), keys, found, strict=False):
+            for frame in frames:
+                word, candidates = sentence[frame.predicate], lexicon.candidates(sentence, frame.predicate)
+                choices.append(candidates or {lexicon.new_roleset(word): Evidence([])})
                 rows.append(start + frame.predicate)
                 undecided.append((frame, word, not candidates))
-        if not rows:
-            return found
         scores = self._sense_logits(states, rows, choices).log_softmax(1)
-        scores = self._resolve_homographs(scores, states, rows, choices, [frame for frame, _, _ in undecided])
+        scores = self._resolve_homographs(scores, states, rows, choices, list(chain.from_iterable(found)))
         best = (part.tolist() for part in (scores / temperature).softmax(1).max(1))
         for (frame, word, guessed), candidates, probability, choice in zip(undecided, choices, *best, strict=True):
             sense = list(candidates)[choice]
-            frame.lemma = self.lexicon.lemma(sense)
-            if self.lexicon.first_sense is not None:
+            frame.lemma = lexicon.lemma(sense)
+            if lexicon.first_sense is not None:
                 frame.roleset, frame.guessed = sense, guessed
-                frame.roleset_score = round(probability * self.lexicon.coverage(word, guessed), 4)
-        return found
+                frame.roleset_score = round(probability * lexicon.coverage(word, guessed), 4)
 
     def _resolve_homographs(
         self, scores: Tensor, states: Tensor, rows: list[int], choices: list[dict[str, Evidence]], frames: list[Frame]
     ) -> Tensor:
         """Where a word is one verb's base form and another's past ("found"), shares its probability out by context."""
-        forms = [[found.form for found in candidates.values()] for candidates in choices]
-        numbers = [n for n, own in enumerate(forms) if 1 in own and -1 in own and frames[n].predicate]
-        if not numbers:
+        forms = _by_candidate(long_tensor(map(attrgetter("form"), _evidence_in(choices)), scores.device), choices, 0)
+        positions = long_tensor(map(attrgetter("predicate"), frames), scores.device)
+        numbers = ((forms == 1).any(1) & (forms == -1).any(1) & (positions > 0)).nonzero()[:, 0]
+        if not len(numbers):
             return scores
-        signs = scores.new_tensor([forms[n] + [0] * (scores.shape[1] - len(forms[n])) for n in numbers])
+        signs = forms[numbers].float()
         own = scores[numbers]  # [homographs, most candidates]
         base, past = (own.masked_fill(signs != sign, -torch.inf).logsumexp(1, keepdim=True) for sign in (1, -1))
-        context = self._base_form_logits(states, torch.tensor([rows[n] for n in numbers], device=states.device))
+        context = self._base_form_logits(states, long_tensor(rows, states.device)[numbers])
         shares = nn.functional.logsigmoid(signs * (context[:, None] + _HOMOGRAPH_PRIOR * (base - past)))
         shifts = shares + base.logaddexp(past) - base.where(signs == 1, past)
-        return scores.index_put((signs.new_tensor(numbers, dtype=torch.long),), own + shifts * signs.abs())
+        return scores.index_put((numbers,), own + shifts * signs.abs())
 
     def _base_form_logits(self, states: Tensor, rows: Tensor) -> Tensor:
         """[verbs] base form against past, from the word before: a verb's own state would give away its spelling."""
         return (nn.functional.embedding(rows - 1, states) * self.features([[BEFORE_A_BASE_FORM]])).sum(1).float()
 
-    def _detection_logits(self, states: Tensor, keys: list[list[str]], own: list[str | None] | None = None) -> Tensor:
-        words = [word for sentence in keys for word in sentence]
-        # Text repeats its words, so each one's features are looked up once.
-        kinds: dict[tuple[str, str | None], int] = {}
-        rows = [kinds.setdefault((word, own[at] if own else None), len(kinds)) for at, word in enumerate(words)]
-        vectors = self.features([self.lexicon.word_features(*kind) for kind in kinds])
-        features = nn.functional.embedding(torch.tensor(rows, device=states.device), vectors)
+    def _detection_logits(self, states: Tensor, bags: list[list[str]]) -> Tensor:
+        features = self.features(bags)
         if self.training:
             features = features * (torch.rand_like(features[:, :1]) > _FEATURE_DROPOUT)
         return self.detector(states + features)[:, 0].float()
 
     def _sense_logits(self, states: Tensor, rows: list[int], choices: list[dict[str, Evidence]]) -> Tensor:
         """[predicates, most candidates]"""
-        flat = [(row, found) for row, candidates in zip(rows, choices, strict=True) for found in candidates.values()]
-        places = torch.tensor([(row, row + found.particle) for row, found in flat], device=states.device)
-        predicates, particles = nn.functional.embedding(places, states).unbind(1)
-        logits = (self.features([found.features for _, found in flat]) * predicates).sum(1)
+        evidence, device = list(_evidence_in(choices)), states.device
+        places = long_tensor(rows).repeat_interleave(long_tensor(map(len, choices))).to(device)
+        distances = long_tensor(map(attrgetter("particle"), evidence), device)
+        predicates, particles = nn.functional.embedding(torch.stack([places, places + distances]), states)
+        logits = (self.features(list(map(attrgetter("features"), evidence))) * predicates).sum(1)
         # The particle's own state tells "turn it down" from "turn down the road".
-        logits = logits + (places[:, 0] != places[:, 1]) * self.particle(particles)[:, 0]
-        layout = Layout.of(list(map(len, choices)), [(n, 0) for n in range(len(rows))], states.device)
-        return layout.pad(logits).float().masked_fill(~layout.mask, -torch.inf)
+        logits = logits + (distances > 0) * self.particle(particles)[:, 0]
+        return _by_candidate(logits.float(), choices, -torch.inf)
+
+
+def _evidence_in(choices: list[dict[str, Evidence]]) -> Iterator[Evidence]:
+    return chain.from_iterable(map(dict.values, choices))
+
+
+def _by_candidate(values: Tensor, choices: list[dict[str, Evidence]], padding: float) -> Tensor:
+    """[candidates of all predicates] to [predicates, most candidates]"""
+    counts = long_tensor(map(len, choices))
+    is_real = (torch.arange(int(counts.max())) < counts[:, None]).to(values.device)
+    return values.new_full(is_real.shape, padding).masked_scatter(is_real, values)

@@ -9,6 +9,7 @@ from os.path import commonprefix
 # Capitals, so that they can stand in one string with the frame files' parts of speech.
 BASE_FORM, PAST_FORM, ING_FORM, THIRD_PERSON_FORM, PLURAL_FORM = INFLECTION_TAGS = ("B", "D", "G", "Z", "S")
 LONGEST_ENDING = 5
+_BRITISH_S = re.compile("s(?<=..[iy]s)(?=(e[ds]?|ing|ations?)$)")
 
 Edit = tuple[str, str]  # the ending to take off a word, and the one to put on
 Edits = dict[str, Counter[Edit]]
@@ -16,8 +17,8 @@ Edits = dict[str, Counter[Edit]]
 
 def usual_spelling(word: str) -> str:
     """Respells an English word as the frame files would: "re-organising" and "reorganizin'" give "reorganizing"."""
-    word = re.sub("in'$", "ing", word.replace("-", ""))
-    return re.sub("(?<=..[iy])s(?=(e[ds]?|ing|ations?)$)", "z", word)
+    word = word.replace("-", "")
+    return _BRITISH_S.sub("z", f"{word[:-1]}g" if word.endswith("in'") else word)
 
 
 def count_edits(pairs: Iterable[tuple[str, str]]) -> Edits:

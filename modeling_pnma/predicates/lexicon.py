@@ -15,7 +15,7 @@ from .inflections import (
     LONGEST_ENDING,
     PAST_FORM,
     PLURAL_FORM,
-    Edits,
+    Edit,
     Inflections,
     count_edits,
     shared_inflections,
@@ -52,6 +52,7 @@ class Evidence(NamedTuple):
         return self._replace(features=kept)
 
 
+@lru_cache(maxsize=_WORDS_REMEMBERED)
 def lexicon_key(word: str) -> str:
     """The spelling under which the lexicon lists a word."""
     return plain_word(word).lower()
@@ -61,6 +62,13 @@ def lexicon_key(word: str) -> str:
 def roleset_words(roleset: str) -> list[str]:
     """The words of a roleset's name: `turn` and `down` for `turn_down.01`."""
     return (roleset.rpartition(".")[0] or roleset).lower().split("_")
+
+
+@lru_cache(maxsize=1 << 10)
+def _described_role(role: str) -> str:
+    """The name under which the frame files describe a role. They write ARG0 where some corpora write A0."""
+    role = role.removeprefix("C-").removeprefix("R-")
+    return f"ARG{role[-1]}" if NUMBERED_ROLE.fullmatch(role) else role
 
 
 def _bucket(count: int) -> int:
@@ -139,28 +147,34 @@ class Lexicon:
         return dict(bases)
 
     @cached_property
-    def _edits(self) -> Edits:
-        """The suffix rules of the stored verbs, or without any, of the training words."""
+    def _usual_edits(self) -> dict[str, list[Edit]]:
+        """For each well-attested ending its frequent suffix rules, by the stored verbs or else the training words."""
         if self.paradigms:
-            return self._inflections.edits
-        return count_edits((word, lemma) for word in sorted(self.counts) for lemma in self._seen_lemmas(word))
+            edits = self._inflections.edits
+        else:
+            edits = count_edits((word, lemma) for word in sorted(self.counts) for lemma in self._seen_lemmas(word))
+        return {
+            ending: [edit for edit, count in own.most_common() if count >= _LEAST_SHARE_OF_AN_EDIT * total]
+            for ending, own in edits.items()
+            if (total := own.total()) >= _WORDS_BEHIND_AN_ENDING
+        }
 
     def _seen_lemmas(self, word: str) -> list[str]:
-        return sorted({self.lemmas[roleset].lower() for roleset in self.counts.get(word, ())})
+        return sorted({self.lemmas[roleset].lower() for roleset in self.counts[word]}) if word in self.counts else []
 
     def _guessed_lemmas(self, word: str) -> list[str]:
         """What the usual edits for the word's ending make of it, likeliest first.
 
         The longest well-attested ending that leads to a known lemma decides; if none does, the longest.
         """
-        guesses = []
+        longest = None
         for start in range(max(len(word) - LONGEST_ENDING, 2), len(word)):
-            edits = self._edits.get(word[start:])
-            if edits and edits.total() >= _WORDS_BEHIND_AN_ENDING:
-                least = _LEAST_SHARE_OF_AN_EDIT * edits.total()
-                guesses.append([word.removesuffix(old) + new for (old, new), n in edits.most_common() if n >= least])
-        known = [lemmas for lemmas in guesses if any(lemma in self._by_base for lemma in lemmas)]
-        return [*known, *guesses, []][0]
+            if (edits := self._usual_edits.get(word[start:])) is not None:
+                lemmas = [word.removesuffix(old) + new for old, new in edits]
+                if not self._by_base.keys().isdisjoint(lemmas):
+                    return lemmas
+                longest = lemmas if longest is None else longest
+        return longest or []
 
     def rolesets(self, word: str) -> dict[str, str]:
         """The word's own rolesets, each with its parts of speech in the frame files and the word's inflection tags."""
@@ -185,11 +199,14 @@ class Lexicon:
 
     def _compound_analyses(self, word: str) -> list[tuple[str, str]]:
         """Reads a form of a known lemma that inflects like its last part: "unfroze" like "froze"."""
+        if word.endswith(("s", "ed")):
+            return []
+        analyses = self._inflections.analyses
         return [
             (word[:split] + lemma, tag)
             for split in range(2, len(word) - 2)
-            for lemma, tag in self._inflections.analyses.get(word[split:], ())
-            if tag != BASE_FORM and not word.endswith(("s", "ed")) and word[:split] + lemma in self._by_base
+            for lemma, tag in analyses.get(word[split:], ())
+            if tag != BASE_FORM and word[:split] + lemma in self._by_base
         ]
 
     def new_roleset(self, word: str) -> str:
@@ -205,9 +222,7 @@ class Lexicon:
         """Gives each argument the meaning that its role has in the frame's roleset."""
         meanings = self.descriptions.get(frame.roleset or "", {})
         for argument in frame.arguments:
-            role = argument.role.removeprefix("C-").removeprefix("R-")
-            # The frame files write ARG0 where some corpora write A0.
-            argument.description = meanings.get(f"ARG{role[-1]}" if NUMBERED_ROLE.fullmatch(role) else role)
+            argument.description = meanings.get(_described_role(argument.role))
 
     def coverage(self, word: str, guessed: bool) -> float:
         """The probability that the word's right roleset is among its candidates, or is the guess if it has none."""
@@ -257,16 +272,18 @@ class Lexicon:
 
     def candidates(self, words: Sequence[str], position: int, own: str | None = None) -> dict[str, Evidence]:
         """The rolesets that a predicate may have here."""
-        word, following = words[position], words[position + 1 : position + 1 + _PARTICLE_REACH]
+        word = words[position]
+        if (particles := self._once(self._particles, word)).isdisjoint(words):
+            return self._once(self._candidates, word, (), own)
+        following = words[position + 1 : position + 1 + _PARTICLE_REACH]
         present = tuple(
             (particle, following.index(particle) + 1 if particle in following else 0)
-            for particle in self._once(self._particles, word)
-            if particle in words
+            for particle in sorted(particles.intersection(words))
         )
         return self._once(self._candidates, word, present, own)
 
-    def _particles(self, word: str) -> list[str]:
-        return sorted({particle for roleset in self.rolesets(word) for particle in roleset_words(roleset)[1:2]})
+    def _particles(self, word: str) -> set[str]:
+        return {particle for roleset in self.rolesets(word) for particle in roleset_words(roleset)[1:2]}
 
     def _candidates(self, word: str, present: tuple[tuple[str, int], ...], own: str | None) -> dict[str, Evidence]:
         """Lists the rolesets that a word may have.

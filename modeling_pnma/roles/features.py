@@ -1,10 +1,12 @@
 """Learned vectors for named features, such as "seen 3" or "ARG0 agent"."""
 
 from collections.abc import Iterable
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count, repeat
 
 import torch
 from torch import Tensor, nn
+
+from ..embedding.layout import long_tensor
 
 
 class FeatureVectors(nn.Module):
@@ -23,9 +25,10 @@ class FeatureVectors(nn.Module):
     def forward(self, bags: list[list[str]]) -> Tensor:
         """[bags, size] the sum of each bag's vectors. A feature that has none is passed over."""
         # The lexicon gives the same list whenever it is asked the same, so few of them are distinct.
-        distinct = {id(bag): bag for bag in bags}
-        numbers = {key: number for number, key in enumerate(distinct)}
-        rows = [[self.rows[feature] for feature in bag if feature in self.rows] for bag in distinct.values()]
-        columns = ([*chain.from_iterable(rows)], [0, *accumulate(map(len, rows[:-1]))], [numbers[id(b)] for b in bags])
-        flat, starts, order = (torch.tensor(column, dtype=torch.long, device=self.weight.device) for column in columns)
-        return nn.functional.embedding(order, nn.functional.embedding_bag(flat, self.weight, starts, mode="sum"))
+        distinct, device = dict(zip(map(id, bags), bags, strict=True)), self.weight.device
+        numbers = dict(zip(distinct, count()))
+        rows = long_tensor(map(self.rows.get, chain.from_iterable(distinct.values()), repeat(-1)), device)
+        starts = long_tensor(accumulate(map(len, distinct.values()), initial=0), device)[:-1]
+        known = (rows >= 0).to(self.weight.dtype)
+        sums = nn.functional.embedding_bag(rows.clamp(min=0), self.weight, starts, mode="sum", per_sample_weights=known)
+        return nn.functional.embedding(long_tensor(map(numbers.__getitem__, map(id, bags)), device), sums)

@@ -7,6 +7,7 @@ from itertools import accumulate
 import torch
 from torch import Tensor, nn
 
+from ..embedding.layout import long_tensor
 from ..frames import Argument, Frame
 from ..records import Sentence
 from .spans import range_sums
@@ -37,10 +38,10 @@ class HeadWordScorer(nn.Module):
 
     def forward(self, words: Tensor, placed: Sequence[tuple[int, Argument]]) -> Tensor:
         """[spans, longest span] logits. The word vectors get no gradient, so they stay shaped by the roles alone."""
-        ranges = [(start + argument.words[0], start + argument.words[1]) for start, argument in placed]
-        firsts, stops = torch.tensor(ranges, device=words.device).unbind(1)
+        ranges = long_tensor([start + at for start, argument in placed for at in argument.words]).view(-1, 2)
+        firsts, stops = ranges.to(words.device).unbind(1)
         lengths = stops - firsts
-        inside = torch.arange(max(stop - first for first, stop in ranges), device=words.device) < lengths[:, None]
+        inside = torch.arange(int(ranges.diff().max()), device=words.device) < lengths[:, None]
         spans, steps = inside.nonzero().unbind(1)  # [words of all spans]
         as_word, as_first, as_member = self.projection(words.detach()).float().chunk(3, dim=1)
         contexts = as_first[firsts] + range_sums(as_member, firsts, stops) / lengths[:, None]

@@ -37,13 +37,17 @@ class Spans:
 
     def frames(self, layout: Layout, scheme: TagScheme, least_score: float = 0) -> list[Frame]:
         """One frame for each proposition, with the arguments whose probability is at least `least_score`."""
-        found = [Frame(predicate) for predicate in layout.predicates.tolist()]
-        columns = (part.tolist() for part in (self.rows, self.firsts, self.stops, self.tags, self.probabilities))
-        for row, first, stop, tag, probability in zip(*columns, strict=True):
+        found = list(map(Frame, layout.predicates.tolist()))
+        probabilities = self.probabilities
+        is_verb = self.tags == (-1 if scheme.verb is None else scheme.verb)
+        kept = torch.where(is_verb, self.stops - self.firsts > 1, probabilities >= least_score)
+        columns = (self.rows, self.firsts, self.stops, self.tags, probabilities.round(decimals=4))
+        roles = list(map(str, scheme.roles))
+        for row, first, stop, tag, probability in zip(*(part[kept].tolist() for part in columns), strict=True):
             if tag == scheme.verb:
-                found[row].predicate_words = (first, stop) if stop - first > 1 else None
-            elif probability >= least_score:
-                found[row].arguments.append(Argument(str(scheme.roles[tag]), (first, stop), round(probability, 4)))
+                found[row].predicate_words = (first, stop)
+            else:
+                found[row].arguments.append(Argument(roles[tag], (first, stop), probability))
         return found
 
 

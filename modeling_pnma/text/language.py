@@ -182,12 +182,10 @@ def _spelt_like(text: str, own: str) -> tuple[str, float] | None:
 
 def _counted_words(sentence: str) -> list[str]:
     """The words that can tell a language, in lower case. Names and acronyms cannot, unless their script does."""
-    counted = [word for run in sentence.split() if (word := run.strip(_AROUND_WORDS))[:1].isalpha()]
-    return [
-        word.lower()
-        for index, word in enumerate(counted)
-        if not word[0].isupper() or (index == 0 and word.istitle()) or _script_of(word[0]) != "LATIN"
-    ]
+    counted = [word for run in sentence.split() if (word := run.strip(_AROUND_WORDS)) and word[0].isalpha()]
+    if counted and counted[0].istitle():
+        counted[0] = counted[0].lower()
+    return [word.lower() for word in counted if not word[0].isupper() or _script_of(word[0]) != "LATIN"]
 
 
 def _letters_by_script(words: list[str]) -> Counter[str]:

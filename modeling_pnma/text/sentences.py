@@ -5,7 +5,9 @@ It is refined for quotations, ellipses, abbreviations that end a sentence, lists
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 from .limits import MAX_SPLIT_WORDS
@@ -33,7 +35,8 @@ _NUMBERED = re.compile(r"(?<!\w)(?:art|ch|eq|ext|figs?|nos?|pp|sec|vol)\.$", re.
 def sentence_ranges(paragraph: str, words: list[Range], language: str) -> list[list[Range]]:
     """Each sentence as the ranges of its words."""
     starts = _sentence_starts(paragraph, words, language)
-    firsts = [index for index, (start, _) in enumerate(words) if index == 0 or start in starts]
+    places = ((bisect_left(words, (start, 0)), start) for start in starts)
+    firsts = sorted({0, *(index for index, start in places if index < len(words) and words[index][0] == start)})
     return [
         part
         for first, stop in pairwise([*firsts, len(words)])
@@ -52,12 +55,15 @@ def _sentence_starts(paragraph: str, words: list[Range], language: str) -> set[i
     return starts - {number.end() for start in {0, *starts} if (number := _ITEM_NUMBER.match(paragraph, start))}
 
 
+@cache
+def _stops(language: str) -> set[str]:
+    return {*blank_pipeline(language).get_pipe("sentencizer").punct_chars, "…"}
+
+
 def _punctuated_ends(text: str, words: list[Range], language: str) -> Iterator[int]:
-    pipeline = blank_pipeline(language)
-    stops = {*pipeline.get_pipe("sentencizer").punct_chars, "…"}
-    end = 0
+    pipeline, stops, end = blank_pipeline(language), _stops(language), 0
     for left, right in words:
-        if right > end and text[right - 1] in stops and (trailer := _TRAILER.match(text, right)):
+        if text[right - 1] in stops and right > end and (trailer := _TRAILER.match(text, right)):
             end = trailer.end()
             following = _NEXT_WORD.match(text, end)
             if following and _ends_sentence(text, (left, right), following, pipeline.Defaults.stop_words):

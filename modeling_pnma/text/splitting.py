@@ -90,7 +90,7 @@ class Splitter:
                 yield Sentence(
                     words=[text[start + left : start + right] for left, right in words],
                     coverage="none",
-                    offsets=[(base + start + left, base + start + right) for left, right in words],
+                    offsets=_shifted(words, base + start),
                     text=text[start + words[0][0] : start + words[-1][1]],
                     notice=notice,
                 )
@@ -104,7 +104,7 @@ class Splitter:
                 sentences = sentence_ranges(part, ranges, self.language)
                 notices = self.notices([part[words[0][0] : words[-1][1]] for words in sentences])
                 for words, notice in zip(sentences, notices, strict=True):
-                    yield plain.marked_ranges([(start + left, start + right) for left, right in words]), notice
+                    yield plain.marked_ranges(_shifted(words, start)), notice
 
     def _parts(self, text: str) -> Iterator[tuple[int, str]]:
         """The paragraphs or lines that no sentence crosses, each with its first character's position."""
@@ -112,6 +112,10 @@ class Splitter:
             starts = sentence_line_starts(paragraph[0], self.language, self.lines)
             for start, end in pairwise([0, *starts, len(paragraph[0])]):
                 yield paragraph.start() + start, paragraph[0][start:end]
+
+
+def _shifted(ranges: list[Range], distance: int) -> list[Range]:
+    return [(distance + left, distance + right) for left, right in ranges] if distance else ranges
 
 
 def _window_end(text: str, start: int) -> int:

@@ -70,11 +70,13 @@ _EMOJI_GLUE = re.compile(r"(?=[\u200d\ufe0f\u20e3\U0001f3fb-\U0001f3ff])|(?<=\u2
 
 def word_ranges(text: str, language: str) -> list[Range]:
     """The characters of each word. Only white space belongs to no word."""
-    return [
-        (run.start() + start, run.start() + end)
-        for run in _RUN.finditer(straight_quotes(text).translate(_STAND_INS))
-        for start, end in _words(run[0], language)
-    ]
+    ranges = []
+    for run in _RUN.finditer(straight_quotes(text).translate(_STAND_INS)):
+        if len(words := _words(run[0], language)) == 1:
+            ranges.append(run.span())
+        else:
+            ranges += [(run.start() + start, run.start() + end) for start, end in words]
+    return ranges
 
 
 def _words(run: str, language: str) -> tuple[Range, ...]:
