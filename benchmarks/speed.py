@@ -26,6 +26,7 @@ from modeling_pnma.configuration import Precision
 from modeling_pnma.embedding.fast_encoder import chosen_precision
 from modeling_pnma.embedding.onednn import has_bf16
 from modeling_pnma.embedding.pretrained import pretrained_encoder
+from modeling_pnma.labelling import label_batch
 from modeling_pnma.memory import search
 from modeling_pnma.memory.store import Store
 
@@ -57,18 +58,36 @@ def with_larger_memory(model: PnmaModel, times: int) -> PnmaModel:
 
 
 def baselines(model: PnmaModel, precision: Precision) -> dict[str, Call]:
-    """Each design in plain fp32, and in our precision."""
+    """Each design in plain fp32, and in our precision: with our fast linear layers, and for A also without them."""
     whole = pretrained_encoder(model.config.encoder_name, depth=1)[0].to(model.device)
     designs = {
         "A: a pass per predicate": (PassPerPredicate, whole),
         "B: a pass per sentence": (PassPerSentence, whole),
         "B on only our layers": (PassPerSentence, model.embedder.encoder.transformer),
     }
-    return {
+    calls: dict[str, Call] = {
         f"{name}, {own or 'plain fp32'}": design(model, transformer, own)
         for name, (design, transformer) in designs.items()
         for own in (None, precision)
     }
+    if precision == "bf16":
+        stock = PassPerPredicate(model, copy.deepcopy(whole).bfloat16(), None)
+        calls["A: a pass per predicate, plain bf16"] = stock
+    return calls
+
+
+def without_encoder(model: PnmaModel, sentences: list[Sentence]) -> Call:
+    """Labels from the encoder's stored output, which shows the most that a smaller encoder could gain."""
+    with torch.no_grad():
+        stored = {id(s): model.embedder.layers([s]) for s in sentences}
+
+    def call(some: list[Sentence]) -> Any:
+        def layers(numbers: list[int]) -> torch.Tensor:
+            return torch.cat([stored[id(some[number])] for number in numbers])
+
+        return label_batch(model, [(s, s.predicates) for s in some], use_memory=model.uses_memory(), layers=layers)
+
+    return call
 
 
 def on_text(model: PnmaModel, scratch: Path) -> dict[str, Call]:
@@ -127,7 +146,7 @@ def main() -> None:
     parser.add_argument("corpus")
     parser.add_argument("--model", help="a span model with a Hub encoder and a memory (default: the starter)")
     parser.add_argument("--sentences", type=int, default=300, help="size of the random sample")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=3, help="rounds, of which each call's best counts")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     quiet_libraries()
@@ -148,20 +167,26 @@ def main() -> None:
         "label_words, ten times the memory": on_words(with_larger_memory(model, 10)),
         "label_words, plain fp32, exact search": patch.dict(search.INDEXED_FROM, cpu=math.inf)(on_words(plain)),
         "label_words, finding predicates": on_words(model, given=False),
+        "label_words, encoder's output given": without_encoder(model, sample + one),
     }
     precision = chosen_precision(model.config.precision, model.device, model.embedder.encoder.size)
-    others, times = baselines(model, precision), {}
+    others = baselines(model, precision)
     with TemporaryDirectory() as scratch:
-        for name, call in (others | scored | on_text(model, Path(scratch))).items():
-            call(one)
-            latency, _ = timed(partial(call, one), 9)
-            seconds, result = timed(partial(call, sample), arguments.repeats)
-            f1 = f"{score(sample, result).f1:.2f}" if name in scored else ""
-            print(f"{name:40}{predicates / seconds:14.1f}{1000 * latency:18.0f}{f1:>8}", flush=True)
-            times[name] = seconds
+        calls = others | scored | on_text(model, Path(scratch))
+        rounds: dict[str, list[tuple[float, float]]] = {name: [] for name in calls}
+        results = {}
+        # The calls take turns, so that a machine whose speed drifts treats them alike.
+        for _ in range(arguments.repeats):
+            for name, call in calls.items():
+                seconds, results[name] = timed(partial(call, sample), 1)
+                rounds[name].append((seconds, timed(partial(call, one), 5)[0]))
+    times = {name: tuple(map(min, zip(*own, strict=True))) for name, own in rounds.items()}
+    for name, (seconds, latency) in times.items():
+        f1 = f"{score(sample, results[name]).f1:.2f}" if name in scored else ""
+        print(f"{name:40}{predicates / seconds:14.1f}{1000 * latency:18.0f}{f1:>8}")
     print(f"\nlabel_words in {precision} is so many times as fast as:")
     for name in others:
-        print(f"{name:40}{times[name] / times['label_words']:14.1f}")
+        print(f"{name:40}{times[name][0] / times['label_words'][0]:14.1f}")
 
 
 if __name__ == "__main__":

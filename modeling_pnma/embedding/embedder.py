@@ -52,9 +52,11 @@ class ScalarMix(nn.Module):
 
     def forward(self, layers: Tensor) -> tuple[Tensor, ...]:
         """[words, layers, size] to two of [words, size]"""
-        standardised = (layers - self.mean).div_(self.deviation)
         weights = self._weights()
-        return torch.bmm(weights.expand(len(layers), -1, -1), standardised.to(weights.dtype)).unbind(1)
+        # Autocast would round the result anyway, and cached layers then need no copy in fp32.
+        dtype = layers.dtype if torch.is_autocast_enabled(layers.device.type) else weights.dtype
+        standardised = (layers.to(dtype) - self.mean.to(dtype)).mul_(self.deviation.reciprocal().to(dtype))
+        return torch.bmm(weights.expand(len(layers), -1, -1), standardised).unbind(1)
 
     def accumulate(self, layers: list[Tensor]) -> Tensor:
         """The same mixes without stacking the layers: each one's [pieces, size] to [pieces, 2, size]."""

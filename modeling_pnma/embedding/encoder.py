@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from ..configuration import Precision
 from .fast_encoder import InferenceCopy
-from .layout import long_tensor
 from .passes import enable_packing, plan_passes
 from .pieces import PieceSplitter
 
@@ -100,17 +99,19 @@ class TransformerEncoder(nn.Module):
     def forward(self, sentences: Sequence[Sequence[str]], combine: LayerCombination = _stacked) -> Tensor:
         """[words of all sentences, layers, size], or with `combine` [words, its outputs, size]."""
         word_count = sum(map(len, sentences))
-        sequences, owners, counts = self._windows(sentences, word_count)
+        sequences, owners = self._windows(sentences, word_count)
         network, device = self._network(word_count), self.transformer.device
         # The last row collects the pieces that count for no word.
         row = combine([torch.zeros(0, self.size, device=device)] * self.layer_count).shape[1:]
         sums = torch.zeros(word_count + 1, *row, device=device)
+        counts = torch.zeros(word_count + 1, device=device)
         for group, batch in plan_passes(self.transformer, list(map(len, sequences))):
             ids = batch.arranged([sequences[n] for n in group], self.transformer.config.pad_token_id or 0)
             layers = network(input_ids=ids, output_hidden_states=True, **batch.inputs(self.transformer)).hidden_states
-            owner = batch.arranged([owners[n] for n in group], word_count)
-            sums.index_add_(0, owner.flatten(), combine([layer.flatten(0, 1) for layer in layers]).float())
-        return sums[:word_count].div_(long_tensor(counts, device)[:, None, None])
+            owner = batch.arranged([owners[n] for n in group], word_count).flatten()
+            sums.index_add_(0, owner, combine([layer.flatten(0, 1) for layer in layers]).float())
+            counts.index_add_(0, owner, counts.new_ones(len(owner)))
+        return sums[:word_count].div_(counts[:word_count, None, None])
 
     def _network(self, word_count: int) -> Any:
         """The transformer or its copy, whichever is to read so many more words."""
@@ -124,23 +125,19 @@ class TransformerEncoder(nn.Module):
             self._copy.spill_original(self.transformer, self.precision)
         return self._copy
 
-    def _windows(
-        self, sentences: Sequence[Sequence[str]], word_count: int
-    ) -> tuple[list[list[int]], list[list[int]], list[int]]:
-        """Each window's piece ids, the word that each of them counts for, and each word's number of pieces."""
-        sequences, owners, counts = [], [], [0] * word_count
+    def _windows(self, sentences: Sequence[Sequence[str]], word_count: int) -> tuple[list[list[int]], list[list[int]]]:
+        """Each window's piece ids, and the word that each of them counts for."""
+        sequences, owners = [], []
         opening, closing, passages = self.pieces.opening, self.pieces.closing, list(_passages(sentences))
         for (numbers, _), pieces in zip(passages, self.pieces([words for _, words in passages]), strict=True):
-            ids, words = list(itertools.chain.from_iterable(pieces)), []
-            for number, own in zip(numbers, pieces, strict=True):
-                counts[number] = len(own)
-                words += [number] * len(own)
+            ids = list(itertools.chain.from_iterable(pieces))
+            words = list(itertools.chain.from_iterable(map(itertools.repeat, numbers, map(len, pieces))))
             for seen, used in windows(len(ids), self.width):
                 sequences.append(opening + ids[seen.start : seen.stop] + closing)
                 before = [word_count] * (len(opening) + used.start - seen.start)
                 after = [word_count] * (seen.stop - used.stop + len(closing))
                 owners.append(before + words[used.start : used.stop] + after)
-        return sequences, owners, counts
+        return sequences, owners
 
 
 def _prepared(transformer: Any) -> Any:

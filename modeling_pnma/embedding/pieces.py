@@ -85,7 +85,7 @@ class PieceSplitter:
         found = {key: encoding.ids for key, encoding in zip(free, encodings, strict=True)}
         found |= {key: self._continuing(*key) for key in new.difference(free)}
         pieces |= {key: ids[:MAX_WORD_PIECES] or self.placeholder for key, ids in found.items()}
-        return [[pieces[key] for key in row] for row in keys]
+        return [list(map(pieces.__getitem__, row)) for row in keys]
 
     def _contexts(self, words: Sequence[str]) -> list[str]:
         """The character before each word, or "" where it cannot change the word's pieces."""
