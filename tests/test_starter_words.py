@@ -39,11 +39,8 @@ def test_an_inflected_form_gets_its_verbs_roleset(labeller, text, roleset):
     ("text", "lemma"),
     [
         ("We *found the key under the mat .", "find"),
-        pytest.param(
-            "They want to *found a new party .",
-            "found",
-            marks=pytest.mark.xfail(strict=True, reason="the starter reads this base form as the past of find"),
-        ),
+        ("They want to *found a new party .", "found"),
+        ("We will *saw the plank in half .", "saw"),
         ("He *wound the old clock .", "wind"),
         ("Such remarks can *wound a friend .", "wound"),
         ("She *bore the loss bravely .", "bear"),

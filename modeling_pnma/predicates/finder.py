@@ -13,7 +13,11 @@ from ..frames import Frame
 from ..records import Sentence
 from ..roles.features import FeatureVectors
 from ..roles.stacks import BiLstm
+from .inflections import BASE_FORM_MARKERS
 from .lexicon import BEFORE_A_BASE_FORM, Evidence, Lexicon, lexicon_key
+
+# The rolesets that one predicate may have.
+Candidates = dict[str, Evidence]
 
 _DROPOUT = 0.2
 # Below a half, because users can filter out a doubtful frame by its score but cannot get a missed one back.
@@ -24,6 +28,8 @@ _FEATURE_DROPOUT = 0.4
 _EXTRA_WEIGHT = 0.3
 # How much the senses' scores count in choosing a homograph's verb. In full, the commoner verb would nearly always win.
 _HOMOGRAPH_PRIOR = 0.3
+# The log-odds of a base form against a past form after "to" or a modal, as counted in annotated English.
+_ODDS_AFTER_A_MARKER = 5.9
 
 
 def sense_of(frame: Frame, sentence: Sentence) -> str:
@@ -141,15 +147,16 @@ class PredicateFinder(nn.Module):
         self, found: list[list[Frame]], states: Tensor, keys: list[list[str]], temperature: float
     ) -> None:
         """Fills in the lemma and roleset of each sentence's frames."""
-        lexicon, undecided, rows, choices = self.lexicon, [], [], []
+        lexicon, undecided, rows, choices, previous = self.lexicon, [], [], [], []
         for start, sentence, frames in zip(accumulate(map(len, keys), initial=0), keys, found, strict=False):
             for frame in frames:
                 word, candidates = sentence[frame.predicate], lexicon.candidates(sentence, frame.predicate)
                 choices.append(candidates or {lexicon.new_roleset(word): Evidence([])})
                 rows.append(start + frame.predicate)
+                previous.append(sentence[frame.predicate - 1] if frame.predicate else None)
                 undecided.append((frame, word, not candidates))
         scores = self._sense_logits(states, rows, choices).log_softmax(1)
-        scores = self._resolve_homographs(scores, states, rows, choices, list(chain.from_iterable(found)))
+        scores = self._resolve_homographs(scores, states, rows, choices, previous)
         best = (part.tolist() for part in (scores / temperature).softmax(1).max(1))
         for (frame, word, guessed), candidates, probability, choice in zip(undecided, choices, *best, strict=True):
             sense = list(candidates)[choice]
@@ -159,21 +166,26 @@ class PredicateFinder(nn.Module):
                 frame.roleset_score = round(probability * lexicon.coverage(word, guessed), 4)
 
     def _resolve_homographs(
-        self, scores: Tensor, states: Tensor, rows: list[int], choices: list[dict[str, Evidence]], frames: list[Frame]
+        self, scores: Tensor, states: Tensor, rows: list[int], choices: list[Candidates], previous: list[str | None]
     ) -> Tensor:
-        """Where a word is one verb's base form and another's past ("found"), shares its probability out by context."""
+        """Where a word is one verb's base form and another's past ("found"), shares its probability out by context.
+
+        `previous` has the word before each predicate, if there is one.
+        """
         forms = _by_candidate(long_tensor(map(attrgetter("form"), _evidence_in(choices)), scores.device), choices, 0)
-        positions = long_tensor(map(attrgetter("predicate"), frames), scores.device)
-        numbers = ((forms == 1).any(1) & (forms == -1).any(1) & (positions > 0)).nonzero()[:, 0]
-        if not len(numbers):
+        homographs = ((forms == 1).any(1) & (forms == -1).any(1)).nonzero()[:, 0].tolist()
+        if not (numbers := [n for n in homographs if previous[n] is not None]):
             return scores
         signs = forms[numbers].float()
         own = scores[numbers]  # [homographs, most candidates]
         base, past = (own.masked_fill(signs != sign, -torch.inf).logsumexp(1, keepdim=True) for sign in (1, -1))
-        context = self._base_form_logits(states, long_tensor(rows, states.device)[numbers])
+        context = self._base_form_logits(states, long_tensor((rows[n] for n in numbers), states.device))
+        # A tuned encoder shows the verb's spelling in the word before too, so the grammar must overrule it.
+        is_marked = signs.new_tensor([previous[n] in BASE_FORM_MARKERS for n in numbers], dtype=torch.bool)
+        context = context.clamp(min=_ODDS_AFTER_A_MARKER).where(is_marked, context)
         shares = nn.functional.logsigmoid(signs * (context[:, None] + _HOMOGRAPH_PRIOR * (base - past)))
         shifts = shares + base.logaddexp(past) - base.where(signs == 1, past)
-        return scores.index_put((numbers,), own + shifts * signs.abs())
+        return scores.index_put((long_tensor(numbers, scores.device),), own + shifts * signs.abs())
 
     def _base_form_logits(self, states: Tensor, rows: Tensor) -> Tensor:
         """[verbs] base form against past, from the word before: a verb's own state would give away its spelling."""
@@ -185,7 +197,7 @@ class PredicateFinder(nn.Module):
             features = features * (torch.rand_like(features[:, :1]) > _FEATURE_DROPOUT)
         return self.detector(states + features)[:, 0].float()
 
-    def _sense_logits(self, states: Tensor, rows: list[int], choices: list[dict[str, Evidence]]) -> Tensor:
+    def _sense_logits(self, states: Tensor, rows: list[int], choices: list[Candidates]) -> Tensor:
         """[predicates, most candidates]"""
         evidence, device = list(_evidence_in(choices)), states.device
         places = long_tensor(rows).repeat_interleave(long_tensor(map(len, choices))).to(device)
@@ -197,11 +209,11 @@ class PredicateFinder(nn.Module):
         return _by_candidate(logits.float(), choices, -torch.inf)
 
 
-def _evidence_in(choices: list[dict[str, Evidence]]) -> Iterator[Evidence]:
+def _evidence_in(choices: list[Candidates]) -> Iterator[Evidence]:
     return chain.from_iterable(map(dict.values, choices))
 
 
-def _by_candidate(values: Tensor, choices: list[dict[str, Evidence]], padding: float) -> Tensor:
+def _by_candidate(values: Tensor, choices: list[Candidates], padding: float) -> Tensor:
     """[candidates of all predicates] to [predicates, most candidates]"""
     counts = long_tensor(map(len, choices))
     is_real = (torch.arange(int(counts.max())) < counts[:, None]).to(values.device)

@@ -9,6 +9,10 @@ from os.path import commonprefix
 # Capitals, so that they can stand in one string with the frame files' parts of speech.
 BASE_FORM, PAST_FORM, ING_FORM, THIRD_PERSON_FORM, PLURAL_FORM = INFLECTION_TAGS = ("B", "D", "G", "Z", "S")
 LONGEST_ENDING = 5
+# English words that are followed by a verb's base form.
+BASE_FORM_MARKERS = frozenset(
+    ["to", "will", "'ll", "would", "shall", "should", "can", "cannot", "could", "may", "might", "must"]
+)
 _BRITISH_S = re.compile("s(?<=..[iy]s)(?=(e[ds]?|ing|ations?)$)")
 
 Edit = tuple[str, str]  # the ending to take off a word, and the one to put on
