@@ -41,6 +41,8 @@ def test_an_inflected_form_gets_its_verbs_roleset(labeller, text, roleset):
         ("We *found the key under the mat .", "find"),
         ("They want to *found a new party .", "found"),
         ("We will *saw the plank in half .", "saw"),
+        ("They will not *found a company .", "found"),
+        ("The study in May *found no link .", "find"),
         ("He *wound the old clock .", "wind"),
         ("Such remarks can *wound a friend .", "wound"),
         ("She *bore the loss bravely .", "bear"),

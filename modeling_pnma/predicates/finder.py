@@ -13,7 +13,7 @@ from ..frames import Frame
 from ..records import Sentence
 from ..roles.features import FeatureVectors
 from ..roles.stacks import BiLstm
-from .inflections import BASE_FORM_MARKERS
+from .inflections import follows_base_form_marker
 from .lexicon import BEFORE_A_BASE_FORM, Evidence, Lexicon, lexicon_key
 
 # The rolesets that one predicate may have.
@@ -130,7 +130,7 @@ class PredicateFinder(nn.Module):
                 if (given := predicates[number]) is None or (beside_given and at not in given):
                     found[number].append(Frame(at, score=chance))
         if any(found):
-            self._choose_senses(found, states, keys, temperature)
+            self._choose_senses(found, states, sentences, keys, temperature)
         return found
 
     def _detected(self, states: Tensor, keys: list[list[str]], threshold: float) -> Iterator[tuple[int, int, float]]:
@@ -144,19 +144,25 @@ class PredicateFinder(nn.Module):
         return zip(*(column.tolist() for column in columns), strict=True)
 
     def _choose_senses(
-        self, found: list[list[Frame]], states: Tensor, keys: list[list[str]], temperature: float
+        self,
+        found: list[list[Frame]],
+        states: Tensor,
+        sentences: Sequence[Sentence],
+        keys: list[list[str]],
+        temperature: float,
     ) -> None:
         """Fills in the lemma and roleset of each sentence's frames."""
-        lexicon, undecided, rows, choices, previous = self.lexicon, [], [], [], []
-        for start, sentence, frames in zip(accumulate(map(len, keys), initial=0), keys, found, strict=False):
+        lexicon, undecided, rows, choices, places = self.lexicon, [], [], [], []
+        starts = accumulate(map(len, keys), initial=0)
+        for start, sentence, own_keys, frames in zip(starts, sentences, keys, found, strict=False):
             for frame in frames:
-                word, candidates = sentence[frame.predicate], lexicon.candidates(sentence, frame.predicate)
+                word, candidates = own_keys[frame.predicate], lexicon.candidates(own_keys, frame.predicate)
                 choices.append(candidates or {lexicon.new_roleset(word): Evidence([])})
                 rows.append(start + frame.predicate)
-                previous.append(sentence[frame.predicate - 1] if frame.predicate else None)
+                places.append((sentence.words, frame.predicate))
                 undecided.append((frame, word, not candidates))
         scores = self._sense_logits(states, rows, choices).log_softmax(1)
-        scores = self._resolve_homographs(scores, states, rows, choices, previous)
+        scores = self._resolve_homographs(scores, states, rows, choices, places)
         best = (part.tolist() for part in (scores / temperature).softmax(1).max(1))
         for (frame, word, guessed), candidates, probability, choice in zip(undecided, choices, *best, strict=True):
             sense = list(candidates)[choice]
@@ -166,22 +172,27 @@ class PredicateFinder(nn.Module):
                 frame.roleset_score = round(probability * lexicon.coverage(word, guessed), 4)
 
     def _resolve_homographs(
-        self, scores: Tensor, states: Tensor, rows: list[int], choices: list[Candidates], previous: list[str | None]
+        self,
+        scores: Tensor,
+        states: Tensor,
+        rows: list[int],
+        choices: list[Candidates],
+        places: list[tuple[list[str], int]],
     ) -> Tensor:
         """Where a word is one verb's base form and another's past ("found"), shares its probability out by context.
 
-        `previous` has the word before each predicate, if there is one.
+        `places` has each predicate's sentence and position.
         """
         forms = _by_candidate(long_tensor(map(attrgetter("form"), _evidence_in(choices)), scores.device), choices, 0)
         homographs = ((forms == 1).any(1) & (forms == -1).any(1)).nonzero()[:, 0].tolist()
-        if not (numbers := [n for n in homographs if previous[n] is not None]):
+        if not (numbers := [n for n in homographs if places[n][1]]):
             return scores
         signs = forms[numbers].float()
         own = scores[numbers]  # [homographs, most candidates]
         base, past = (own.masked_fill(signs != sign, -torch.inf).logsumexp(1, keepdim=True) for sign in (1, -1))
         context = self._base_form_logits(states, long_tensor((rows[n] for n in numbers), states.device))
         # A tuned encoder shows the verb's spelling in the word before too, so the grammar must overrule it.
-        is_marked = signs.new_tensor([previous[n] in BASE_FORM_MARKERS for n in numbers], dtype=torch.bool)
+        is_marked = signs.new_tensor([follows_base_form_marker(*places[n]) for n in numbers], dtype=torch.bool)
         context = context.clamp(min=_ODDS_AFTER_A_MARKER).where(is_marked, context)
         shares = nn.functional.logsigmoid(signs * (context[:, None] + _HOMOGRAPH_PRIOR * (base - past)))
         shifts = shares + base.logaddexp(past) - base.where(signs == 1, past)

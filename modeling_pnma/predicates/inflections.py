@@ -2,16 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from os.path import commonprefix
+
+from ..text.spelling import plain_word
 
 # Capitals, so that they can stand in one string with the frame files' parts of speech.
 BASE_FORM, PAST_FORM, ING_FORM, THIRD_PERSON_FORM, PLURAL_FORM = INFLECTION_TAGS = ("B", "D", "G", "Z", "S")
 LONGEST_ENDING = 5
-# English words that are followed by a verb's base form.
-BASE_FORM_MARKERS = frozenset(
-    ["to", "will", "'ll", "would", "shall", "should", "can", "cannot", "could", "may", "might", "must"]
+# What English puts before a verb's base form. A capital makes a name or a month of "Will" and "May".
+_BASE_FORM_MARKER = re.compile(
+    r"(^| )([Tt]o|will|'ll|wo|would|shall|should|can|ca|cannot|could|may|might|must|(do|does|did)(?= ))"
+    r"( (not|n't|never))?$"
 )
 _BRITISH_S = re.compile("s(?<=..[iy]s)(?=(e[ds]?|ing|ations?)$)")
 
@@ -23,6 +26,11 @@ def usual_spelling(word: str) -> str:
     """Respells an English word as the frame files would: "re-organising" and "reorganizin'" give "reorganizing"."""
     word = word.replace("-", "")
     return _BRITISH_S.sub("z", f"{word[:-1]}g" if word.endswith("in'") else word)
+
+
+def follows_base_form_marker(words: Sequence[str], position: int) -> bool:
+    """Whether "to" or a modal verb stands before an English word, perhaps with a negation between them."""
+    return bool(_BASE_FORM_MARKER.search(" ".join(map(plain_word, words[max(position - 2, 0) : position]))))
 
 
 def count_edits(pairs: Iterable[tuple[str, str]]) -> Edits:

@@ -45,9 +45,7 @@ def run_base_phase(job: Job, settings: dict[str, Any]) -> None:
         splits, recipe = job.read(model.config), TrainRecipe(**settings | shape)
         choose_trained_parts(model, recipe)
         if not (splits.dev and was_trained_on(model, splits)):
-            if splits.pseudo or recipe.restyle or recipe.fold_case != model.embedder.folds_case:
-                flags = "--pseudo-labelled, --restyle and a change of --fold-case"
-                raise PnmaError(f"{flags} need the corpus that the model was trained on, and --dev")
+            _refuse_what_needs_own_corpus(model, recipe, splits)
             usual = FINE_TUNING_ON_FEW if len(splits.train) < FEW_SENTENCES else FINE_TUNING
             defaults: dict[str, Any] = {name: value for name, value in usual.items() if name not in settings}
             _start_fine_tuning(job, replace(recipe, **defaults), splits, model)
@@ -61,6 +59,16 @@ def run_base_phase(job: Job, settings: dict[str, Any]) -> None:
         raise PnmaError("a new model needs --dev, which chooses the best epoch; only --start-from can do without")
     prepare_head_words(model, splits, job.dependencies)
     Run(job, recipe, splits, model).carry_out(partial(_train_base, recipe=recipe, adapt_settings=sections.get("adapt")))
+
+
+def _refuse_what_needs_own_corpus(model: PnmaModel, recipe: TrainRecipe, splits: Splits) -> None:
+    given = {
+        "--pseudo-labelled": splits.pseudo,
+        "--restyle": recipe.restyle,
+        "a change of --fold-case": recipe.fold_case != model.config.fold_case,
+    }
+    if flag := next(filter(given.get, given), None):
+        raise PnmaError(f"fine-tuning cannot take {flag}, which needs the model's own training corpus and --dev")
 
 
 def _start_fine_tuning(job: Job, recipe: TrainRecipe, splits: Splits, model: PnmaModel) -> None:

@@ -171,8 +171,9 @@ class Loop:
         if self.at.epochs_since_best == 0 or not self.phase.keeps_best:
             self.best = self._weights()
         self.accelerator.log(figures, step=at.epoch + 1)
-        line = f"epoch {at.epoch + 1}/{self.epochs}: loss {at.loss:.3f}, development F1 {score.f1:.2f}"
-        say(self.accelerator, f"{line} ({at.seconds:.0f} s)")
+        line = f"epoch {at.epoch + 1}/{self.epochs}: loss {at.loss:.3f}"
+        scored = f", development F1 {score.f1:.2f}" if score.style else ""
+        say(self.accelerator, f"{line}{scored} ({at.seconds:.0f} s)")
 
     def _weights(self) -> dict[str, Tensor]:
         return {name: tensor.detach().to("cpu", copy=True) for name, tensor in self.trained.items()}

@@ -56,9 +56,11 @@ class Splits:
             notes.append(f"{overlap} another, which one tag per word cannot express")
         known, roles = {tuple(s.words) for s in own + held}, roles_of(own).union(trained.roles if trained else ())
         usable = [[s for s in o if s.frames and tuple(s.words) not in known and roles_of([s]) <= roles] for o in others]
-        if left_out := sum(map(len, others)) - sum(map(len, usable)):
-            causes = "being in the training or development data, or having no frame or a role that training lacks"
-            notes.append(f"{counted(left_out, 'extra sentence is', 'extra sentences are')} left out for {causes}")
+        for kind, given, kept in zip(("extra", "pseudo-labelled"), others, usable, strict=True):
+            if left_out := len(given) - len(kept):
+                causes = "being in the training or development data, or having no frame or a role that training lacks"
+                subject = counted(left_out, f"{kind} sentence is", f"{kind} sentences are")
+                notes.append(f"{subject} left out for {causes}")
         return cls(own, held, usable[0], style, notes, pseudo=list(map(with_whole_quotation, usable[1])))
 
     @property

@@ -7,7 +7,7 @@ import torch
 from dataset_scripts.frame_files import Roleset
 from modeling_pnma import Frame, Sentence, load
 from modeling_pnma.predicates.finder import PredicateFinder
-from modeling_pnma.predicates.inflections import Inflections, paradigm_of
+from modeling_pnma.predicates.inflections import Inflections, follows_base_form_marker, paradigm_of
 from modeling_pnma.predicates.lexicon import Lexicon
 from modeling_pnma.training.vocabularies import build_lexicon, grow_lexicon
 
@@ -104,6 +104,17 @@ def test_context_chooses_a_homographs_verb_although_training_never_saw_it():
     assert [frames[0].lemma for frames in found[:2]] == ["found", "find"]
     assert all(0.5 < frames[0].roleset_score <= 1 for frames in found[:2])
     assert finder.frames(words[4:], asked[2:], [[0]]) == found[2:], "another sentence's last word is no context"
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [
+        *((before, True) for before in ("To", "hope to", "we ’ll", "can not", "wo n't", "did n’t", "should never")),
+        *((before, False) for before in ("", "in May", "Will", "into", "all we did", "was not", "to him", "goodwill")),
+    ],
+)
+def test_what_marks_a_base_form(before, expected):
+    assert follows_base_form_marker([*before.split(), "found", "to"], len(before.split())) == expected
 
 
 def test_a_grown_lexicon_moves_no_trained_row(base, tmp_path):

@@ -178,3 +178,9 @@ def test_brackets_are_split_by_the_rules_of_the_models_language(tmp_path):
     (tmp_path / "typed.txt").write_text("[ARG0: L'homme] [V: dort] .")
     (sentence,) = Splits.read([str(tmp_path / "typed.txt")], [], [], None, PnmaConfig(language="fr")).train
     assert sentence.words == ["L'", "homme", "dort", "."]
+
+
+def test_without_development_data_no_score_is_reported(base, capsys):
+    train([s for s in toy_corpus(9, 3) if s.frames][:3], start_from=base, epochs=1)
+    said = capsys.readouterr().err
+    assert "epoch 1/1: loss" in said and "F1" not in said

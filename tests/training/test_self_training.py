@@ -72,7 +72,7 @@ def test_a_refused_sentence_is_named_and_the_others_are_written(base, tmp_path, 
 
 @pytest.mark.parametrize("flags", [["--restyle", 0.2], ["--fold-case"]])
 def test_fine_tuning_refuses_what_needs_the_first_corpus(base, toy_files, tmp_path, flags):
-    with pytest.raises(SystemExit, match="need the corpus that the model was trained on"):
+    with pytest.raises(SystemExit, match=f"fine-tuning cannot take .*{flags[0]}, which needs"):
         pnma("train", "--start-from", base, "--train", toy_files["spans"][3], *flags, "--output", tmp_path)
 
 
