@@ -40,7 +40,7 @@ class Spans:
         found = list(map(Frame, layout.predicates.tolist()))
         probabilities = self.probabilities
         is_verb = self.tags == (-1 if scheme.verb is None else scheme.verb)
-        kept = torch.where(is_verb, self.stops - self.firsts > 1, probabilities >= least_score)
+        kept = torch.where(is_verb, self.stops - self.firsts > 1, probabilities >= least_score).nonzero()[:, 0]
         columns = (self.rows, self.firsts, self.stops, self.tags, probabilities.round(decimals=4))
         roles = list(map(str, scheme.roles))
         for row, first, stop, tag, probability in zip(*(part[kept].tolist() for part in columns), strict=True):

@@ -96,8 +96,7 @@ def _leave_memory_behind(model: PnmaModel) -> str:
 
 def _train_base(run: Run, recipe: TrainRecipe, adapt_settings: dict[str, Any] | None) -> None:
     model, splits = run.model, run.splits
-    # Without the predicate finder, a sentence with no frame has nothing to teach.
-    own = [sentence for sentence in splits.train if sentence.frames or model.predicate_finder is not None]
+    own = run.training_sentences
     sentences, extra_from = own + splits.pseudo + splits.extra, len(own) + len(splits.pseudo)
     train_layers, dev_layers = (encoder_features(run, recipe, part) for part in (sentences, splits.dev))
     if model.embedder.encoder is not None and recipe.standardise and not recipe.start_from:

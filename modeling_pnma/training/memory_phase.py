@@ -89,7 +89,7 @@ def _add_to_memory(run: Run, recipe: AdaptRecipe) -> None:
 
 
 def _train_memory(run: Run, recipe: AdaptRecipe) -> None:
-    model, sentences = run.model, run.splits.train + run.splits.extra
+    model, sentences = run.model, run.training_sentences + run.splits.extra
     test = Splits.read(run.job.test, (), (), None, model.config).train if run.job.test else []
     check_requests(model, test)
     dev_layers = shared_features(run, run.splits.dev)

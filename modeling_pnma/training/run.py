@@ -15,6 +15,7 @@ from ..embedding.encoder import TransformerEncoder
 from ..errors import PnmaError
 from ..labelling import check_requests
 from ..model import PnmaModel
+from ..records import Sentence
 from .cache import digest, weights_digest
 from .loop import Loop, Phase
 from .processes import on_main, say, start_accelerator
@@ -87,6 +88,11 @@ class Run:
         start = (self.model_digest, model.config.files, job.new_memory, job.public_text, job.credit)
         self.workspace = Workspace(job.output, digest(decisive, splits.digest(), start))
         self.cache = job.cache or self.workspace.folder / "cache"
+
+    @property
+    def training_sentences(self) -> list[Sentence]:
+        """Those that have something to teach. Both phases take the same, so that they can share cached features."""
+        return [s for s in self.splits.train if s.frames or self.model.predicate_finder is not None]
 
     def carry_out(self, work: Callable[["Run"], None]) -> None:
         """Calls `work`, which ends with `finish`, unless the output already holds this run's result."""

@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 from toy import SHAPES, SMALL, STATES, pnma, roles, save_encoder, toy_corpus, write_corpus
 
 from dataset_scripts.scoring import Counts, Score
-from modeling_pnma import Argument, load
+from modeling_pnma import Argument, Sentence, load
 from modeling_pnma.embedding.layout import Layout
 from modeling_pnma.memory.store import sentence_digest
 from modeling_pnma.training import base_phase, state_memory
@@ -198,6 +198,17 @@ def test_a_shared_cache_is_reused_and_follows_the_words(encoder, toy_files, tmp_
     first = train("spans", toy_files["spans"])
     assert len(first) == 2 and train("heads", toy_files["heads"]) == first
     assert len(train("other", [*toy_files["spans"][:3], write_corpus(tmp_path / "dev.jsonl", toy_corpus(9, 4))])) == 3
+
+
+@pytest.mark.parametrize("predicate_size", [0, 8])
+def test_the_second_phase_finds_the_features_that_the_first_cached(encoder, toy_files, tmp_path, predicate_size):
+    corpus = write_corpus(tmp_path / "train.jsonl", [Sentence(["Good", "bread", "."], []), *toy_corpus(20, 1)])
+    both = ["--train", corpus, *toy_files["spans"][2:], "--epochs", 1, "--cache", tmp_path / "cache"]
+    shape = [*SMALL, "--encoder", encoder, "--predicate-size", predicate_size]
+    pnma("train", *both, *shape, "--output", tmp_path / "base")
+    cached = set((tmp_path / "cache").glob("features-*"))
+    pnma("adapt", *both, "--model", tmp_path / "base", "--memory-kind", "states", "--output", tmp_path / "adapted")
+    assert set((tmp_path / "cache").glob("features-*")) == cached
 
 
 def test_a_tracker_gets_each_epoch(toy_files, tmp_path):
