@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, TypeVar
+from functools import cached_property, lru_cache, partial
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from ..frames import NUMBERED_ROLE, Frame
 from ..text.spelling import plain_word
@@ -34,6 +34,7 @@ _TAGS = "".join(INFLECTION_TAGS) + _OWN_LEMMA
 # The feature that is not a word's own, but meets the word before a homograph.
 BEFORE_A_BASE_FORM = "before a base form"
 
+Asked = ParamSpec("Asked")
 Found = TypeVar("Found")
 
 
@@ -75,6 +76,11 @@ def _bucket(count: int) -> int:
     return min(count.bit_length(), _BUCKETS[-1])
 
 
+def _remembered(method: Callable[Concatenate["Lexicon", Asked], Found]) -> cached_property[Callable[Asked, Found]]:
+    """Gives each lexicon its own `lru_cache` of a method, which goes when the lexicon does."""
+    return cached_property(lambda self: cast(Any, lru_cache(_WORDS_REMEMBERED)(partial(method, self))))
+
+
 @dataclass
 class Lexicon:
     """The rolesets that a model knows and the words that lead to them. Without senses, lemmas stand in for rolesets."""
@@ -91,31 +97,22 @@ class Lexicon:
     role_feature_names: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._remembered: dict[tuple[Any, ...], Any] = {}
         if not self.feature_names:
             self.feature_names = list(self._frequent_features())
             self.role_feature_names = self._frequent_role_features()
 
     def __getstate__(self) -> dict[str, Any]:
         """Leaves the caches out, so that a model's pickle, and its hash in `datasets`, do not change with use."""
-        return {one.name: getattr(self, one.name) for one in fields(self)} | {"_remembered": {}}
+        return {one.name: getattr(self, one.name) for one in fields(self)}
 
     def take_over(self, grown: "Lexicon") -> None:
         """Becomes the other lexicon in place, as the network's parts hold this one. Its new features go last."""
-        state = vars(grown) | {
+        state = grown.__getstate__() | {
             name: list(dict.fromkeys(getattr(self, name) + getattr(grown, name)))
             for name in ("feature_names", "role_feature_names")
         }
         vars(self).clear()
         vars(self).update(state)
-
-    def _once(self, find: Callable[..., Found], *arguments: Hashable) -> Found:
-        """Calls `find`, or gives its earlier result. Unlike `lru_cache`, this can be pickled with the model."""
-        if (found := self._remembered.get(key := (find.__name__, *arguments))) is None:
-            if len(self._remembered) >= _WORDS_REMEMBERED:
-                self._remembered.clear()
-            found = self._remembered[key] = find(*arguments)
-        return found
 
     @cached_property
     def totals(self) -> Counter[str]:
@@ -176,9 +173,10 @@ class Lexicon:
                 longest = lemmas if longest is None else longest
         return longest or []
 
+    @_remembered
     def rolesets(self, word: str) -> dict[str, str]:
         """The word's own rolesets, each with its parts of speech in the frame files and the word's inflection tags."""
-        return self._once(self._find_rolesets, word)
+        return self._find_rolesets(word)
 
     def _find_rolesets(self, word: str, as_unseen: bool = False) -> dict[str, str]:
         found = dict.fromkeys(() if as_unseen else self.counts.get(word, ()), "")
@@ -251,14 +249,12 @@ class Lexicon:
     # In training, `own` is the word's annotated roleset (None if it is no predicate). Its own occurrence is left
     # out of every count, so that training sees the counts as they will be for new text.
 
+    @_remembered
     def word_features(self, word: str, own: str | None = None) -> list[str]:
         """The features for whether a word is a predicate. An unknown word has none, so its context alone decides.
 
         How often a word was no predicate is left out: corpora skip some nouns, and the finder would learn their gaps.
         """
-        return self._once(self._word_features, word, own)
-
-    def _word_features(self, word: str, own: str | None) -> list[str]:
         if not (known := self._known_rolesets(word, own)):
             return []
         hits = sum(self.counts.get(word, {}).values()) - bool(own)
@@ -273,18 +269,20 @@ class Lexicon:
     def candidates(self, words: Sequence[str], position: int, own: str | None = None) -> dict[str, Evidence]:
         """The rolesets that a predicate may have here."""
         word = words[position]
-        if (particles := self._once(self._particles, word)).isdisjoint(words):
-            return self._once(self._candidates, word, (), own)
+        if (particles := self._particles(word)).isdisjoint(words):
+            return self._candidates(word, (), own)
         following = words[position + 1 : position + 1 + _PARTICLE_REACH]
         present = tuple(
             (particle, following.index(particle) + 1 if particle in following else 0)
             for particle in sorted(particles.intersection(words))
         )
-        return self._once(self._candidates, word, present, own)
+        return self._candidates(word, present, own)
 
+    @_remembered
     def _particles(self, word: str) -> set[str]:
         return {particle for roleset in self.rolesets(word) for particle in roleset_words(roleset)[1:2]}
 
+    @_remembered
     def _candidates(self, word: str, present: tuple[tuple[str, int], ...], own: str | None) -> dict[str, Evidence]:
         """Lists the rolesets that a word may have.
 
@@ -317,11 +315,9 @@ class Lexicon:
             found[roleset] = Evidence(features, distance, (BASE_FORM in parts) - (PAST_FORM in parts))
         return found
 
+    @_remembered
     def role_features(self, roleset: str) -> list[str]:
         """What the frame files say of a roleset's numbered roles: which it has, their tags and defining words."""
-        return self._once(self._role_features, roleset)
-
-    def _role_features(self, roleset: str) -> list[str]:
         features = ["described"] if roleset in self.functions else []
         for role, function in self.functions.get(roleset, {}).items():
             words = dict.fromkeys(re.findall("[a-z]+", self.descriptions[roleset][role].lower()))
@@ -344,5 +340,5 @@ class Lexicon:
             yield BEFORE_A_BASE_FORM
 
     def _frequent_role_features(self) -> list[str]:
-        counts = Counter(feature for roleset in self.functions for feature in self._role_features(roleset))
+        counts = Counter(feature for roleset in self.functions for feature in self.role_features(roleset))
         return sorted(feature for feature, count in counts.items() if count >= _ROLESETS_BEHIND_A_FEATURE)

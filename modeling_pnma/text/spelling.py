@@ -27,6 +27,8 @@ def decoded_entity(entity: str) -> str:
 @lru_cache(maxsize=1 << 15)
 def plain_word(word: str) -> str:
     """The word as an encoder should see it: straight quotes, and what treebank escapes and entities stand for."""
+    if word.isascii() and word.isalnum():
+        return word
     word = ENTITY.sub(lambda match: decoded_entity(match[0]), word)
     word = BRACKET_ESCAPE.sub(lambda match: _BRACKETS[match[0]], straight_quotes(word))
     return _ESCAPED_WORDS.get(word) or _ESCAPED_CHARACTER.sub(r"\1", word)
