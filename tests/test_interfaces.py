@@ -140,6 +140,16 @@ def test_evaluation_counts_roles_that_the_model_cannot_give(adapted, tmp_path, c
     assert result["predicates"]["f1"] == 100 and "comparison" in result
 
 
+def test_a_model_that_finds_no_argument_has_no_calibration_error(adapted, toy_files, tmp_path, capsys):
+    load(adapted, least_score=1.0, temperature=100.0).save_pretrained(tmp_path / "silent")
+    command = ["evaluate", toy_files["spans"][3], "--model", tmp_path / "silent", "--no-memory"]
+    pnma(*command, "--json")
+    result = json.loads(capsys.readouterr().out)
+    assert result["predicted"] == 0 and result["calibration_error"] is None
+    pnma(*command)
+    assert "Calibration" not in capsys.readouterr().out
+
+
 def test_calibration_error_by_hand():
     def sentence(*arguments):
         return Sentence(list("abcde"), [Frame(0, arguments=list(arguments))])

@@ -46,9 +46,10 @@ def run(arguments: argparse.Namespace) -> None:
         other = label(model, False)
     elif arguments.against:
         other = label(load_model(arguments.against, arguments.device, arguments.precision), None)
+    found_any = any(frame.arguments for sentence in system if sentence.coverage != "none" for frame in sentence.frames)
     extra = {
         "memory": model.uses_memory(arguments.memory),
         "gold_predicates": not arguments.find_predicates,
-        "calibration_error": calibration_error(gold, system),
+        "calibration_error": calibration_error(gold, system) if found_any else None,
     }
     report(gold, system, other, senses=arguments.senses, as_json=arguments.json, extra=extra)

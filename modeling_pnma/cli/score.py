@@ -58,5 +58,7 @@ def report(
         lines.append(comparison.summary())
     for name, value in (extra or {}).items():
         record[name] = value
-        lines.append(f"{name.replace('_', ' ').capitalize()}: {round(value, 2) if isinstance(value, float) else value}")
+        if value is not None:
+            shown = round(value, 2) if isinstance(value, float) else value
+            lines.append(f"{name.replace('_', ' ').capitalize()}: {shown}")
     print(json.dumps(record) if as_json else "\n".join(lines))
