@@ -99,7 +99,7 @@ def on_text(model: PnmaModel, scratch: Path) -> dict[str, Call]:
             pnma(["label", "--input", str(scratch / "input.txt"), "--to", format, "--output", str(scratch / output)])
 
     labeller, nlp = SemanticRolePipeline(model, device=model.device), spacy.blank("en")
-    nlp.add_pipe("pnma").model = model
+    nlp.add_pipe("pnma").labeller = model
     return {
         "label": lambda sentences: model.label(text_of(sentences)),
         "events": lambda sentences: model.events([text_of([sentence]) for sentence in sentences]),

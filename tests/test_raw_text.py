@@ -56,7 +56,7 @@ def test_the_spacy_component_has_lines_and_notices(model, own_sentences):
     nlp = spacy.blank("en")
     if own_sentences:
         nlp.add_pipe("sentencizer")
-    nlp.add_pipe("pnma").model = model
+    nlp.add_pipe("pnma").labeller = model
     doc = nlp(f"Kim sold the bread. {GERMAN}")
     assert [doc[frame["predicate"]].text for frame in doc._.frames] == ["sold"]
     assert doc._.notices == [{"start": 20, "text": GERMAN, "notice": "not in the model's language (en)"}]

@@ -30,26 +30,27 @@ class SemanticRoles:
         register_extensions()
 
     @cached_property
-    def model(self) -> "PnmaModel":
-        """The labeller.
+    def labeller(self) -> "PnmaModel":
+        """The PNMA model.
 
-        Loaded on first use, because `spacy.load` builds the component before it reads the saved model.
+        Loaded on first use, because `spacy.load` builds the component before it reads the saved model. It must not be
+        called `model`: spaCy may read an attribute of that name whenever a component is added.
         """
         return load(self.source, device=self.device)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"model": self.model}
+        return vars(self) | {"labeller": self.labeller}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         register_extensions()
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
-        self.model.save_pretrained(path)
+        self.labeller.save_pretrained(path)
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Self:
         if Path(path).exists():  # release 0.1 saved only the config's path
-            self.model = load(path, device=self.device)
+            self.labeller = load(path, device=self.device)
         return self
 
     def to_bytes(self, exclude: Iterable[str] = ()) -> bytes:
@@ -69,7 +70,7 @@ class SemanticRoles:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
             owned = [(doc, tokens, notice) for doc in batch for tokens, notice in self._sentences(doc)]
-            labelled = self.model.label_sentences([_record(*parts) for parts in owned], memory=self.memory)
+            labelled = self.labeller.label_sentences([_record(*parts) for parts in owned], memory=self.memory)
             for doc in batch:
                 clear_results(doc)
             for (doc, tokens, notice), sentence in zip(owned, labelled, strict=True):
@@ -81,7 +82,7 @@ class SemanticRoles:
 
     def _sentences(self, doc: Doc) -> Iterator[tuple[list[int], str | None]]:
         """Each sentence's tokens, without white space, and its notice: the Doc's own sentences if it has them."""
-        splitter, is_split = self.model.splitter(self.lines), doc.has_annotation("SENT_START")
+        splitter, is_split = self.labeller.splitter(self.lines), doc.has_annotation("SENT_START")
         for part in doc.sents if is_split else [doc[:]]:
             tokens = [token for token in part if not token.is_space]
             if is_split and 0 < len(tokens) <= MAX_WORDS:

@@ -67,6 +67,12 @@ def test_a_saved_pipeline_needs_nothing_of_the_machine_that_saved_it(adapted, tm
     assert summary(with_component(tmp_path / "model").from_bytes(data)(TEXT)) == EXPECTED
 
 
+def test_spacys_look_at_a_new_component_loads_no_model(tmp_path):
+    """It looks for these attributes in the order of a set, and stops at the first that is absent."""
+    component = with_component(tmp_path / "absent").get_pipe("pnma")
+    assert not any(hasattr(component, name) for name in spacy.ty.ListenedToComponent.__annotations__)
+
+
 def test_a_pickled_pipeline_labels_in_a_new_process(nlp):
     """As under the start method spawn, the default on macOS and Windows."""
     text = f"{TEXT} Kim sold <pad> </s>."
