@@ -12,6 +12,8 @@ _USERS_ENVIRONMENT = dict(os.environ)
 # read these when they are imported.
 _HF_HOME = tempfile.TemporaryDirectory(prefix="pnma-tests-")
 os.environ |= {"HF_HOME": _HF_HOME.name, "HF_HUB_OFFLINE": "1"}
+# The fake Hub answers at once. The user's own timeout is for another server, and may be more than a socket can wait.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "60"
 
 
 @pytest.fixture(scope="session")
